@@ -1,0 +1,51 @@
+package fabric
+
+import "slices"
+
+// Priorities is how many priorities, and how many queues, a port has.
+const Priorities = 8
+
+// SystemKind tells hosts from switches.
+type SystemKind string
+
+// The values of the `system_kind` label.
+const (
+	Host   SystemKind = "host"
+	Switch SystemKind = "switch"
+)
+
+// The values of PortInfo's `role` label.
+const (
+	RolePhysical   = "physical"
+	RoleManagement = "management"
+	// RoleTunnel is a VXLAN endpoint, such as nve1.
+	RoleTunnel = "tunnel"
+)
+
+// Sample is one value of one signal. What is unknown has no sample.
+type Sample struct {
+	Signal *Signal
+	// Labels holds a value for each of Signal.Labels. Samples share these slices: never write to one.
+	// An empty value leaves its label out.
+	Labels []string
+	Value  float64
+}
+
+// Label returns the value of a label, or "" if the signal has no such label.
+func (s Sample) Label(name string) string {
+	i := slices.Index(s.Signal.Labels, name)
+	if i < 0 {
+		return ""
+	}
+	return s.Labels[i]
+}
+
+// Reading is all that is known of one system at one moment. No two of its samples have the same
+// signal and labels. Scrapes may share a reading, so whoever receives one does not change it.
+type Reading struct {
+	System string
+	Kind   SystemKind
+	// Tags are labels that the user asked to have on every series of the system.
+	Tags    map[string]string
+	Samples []Sample
+}
