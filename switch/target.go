@@ -12,6 +12,8 @@ type Target struct {
 	Addresses []string
 	// OS names a table. When empty, it is found from the switch's Capabilities.
 	OS string
+	// GNMITarget is the switch's name in a gNMI cache or gateway, when the address is one of those.
+	GNMITarget string
 
 	Username string
 	Password Secret
