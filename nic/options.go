@@ -1,0 +1,50 @@
+package nic
+
+import (
+	"io/fs"
+	"log/slog"
+	"regexp"
+	"time"
+)
+
+// The values that Options takes when they are left at zero.
+const (
+	DefaultSysfsPath        = "/sys"
+	DefaultDeadline         = 3 * time.Second
+	DefaultSettingsInterval = 30 * time.Second
+)
+
+// Options configures a Reader. The zero value reads all of this host.
+type Options struct {
+	// System is the `system` label. It defaults to the snapshot's system, or else to the host name.
+	System string
+	// SysfsPath is where sysfs is mounted. A plain directory of files works too.
+	SysfsPath string
+
+	// These turn a source off. Netdevs are found through their RDMA devices in sysfs even
+	// with DisableRDMA.
+	DisableRDMA, DisableEthtool, DisableDCB bool
+
+	// A device or physical netdev is read if its name matches Include and does not match Exclude.
+	// A nil expression has no say. Expressions are not anchored for you.
+	DeviceInclude, DeviceExclude *regexp.Regexp
+	NetdevInclude, NetdevExclude *regexp.Regexp
+
+	// VirtualFunctions also asks ethtool and dcbnl about the netdevs of virtual functions.
+	VirtualFunctions bool
+	// UnmappedCounters also exports the counters that no table names, under the driver's names.
+	UnmappedCounters bool
+
+	// Deadline is how long Read waits for the kernel before it answers with what it has.
+	Deadline time.Duration
+	// SettingsInterval is how old settings may grow before a Read takes them again. They are taken
+	// at once when devices or the names of statistics change. A negative value takes them every time.
+	SettingsInterval time.Duration
+
+	// Snapshot is read in place of this host: a tree in the layout of docs/snapshots.md, such as
+	// OpenSnapshot returns. It may change, for every Read reads all of it again.
+	Snapshot fs.FS
+
+	// Logger defaults to one that discards.
+	Logger *slog.Logger
+}
