@@ -1,0 +1,182 @@
+package dialect
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"roce_exporter/internal/fabric"
+)
+
+// SONiC serves Redis tables. Here each is one child of the root, named by its database and path.
+func sonic() *dialect {
+	return &dialect{
+		version: "0.7.0",
+		models:  openConfigModels(&gnmi.ModelData{Name: "sonic-db", Organization: "SONiC", Version: "0.1.0"}),
+		shapes: map[gnmi.Encoding]shape{
+			gnmi.Encoding_JSON: sonicTable, gnmi.Encoding_JSON_IETF: sonicTable, gnmi.Encoding_PROTO: sonicTable,
+		},
+		address:         sonicAddress,
+		render:          renderSONiC,
+		minInterval:     time.Second,
+		noTargetDefined: true,
+		wholeValues:     true,
+	}
+}
+
+func sonicAddress(prefix, path *gnmi.Path) ([]*gnmi.PathElem, error) {
+	if prefix.GetTarget() == "" || originOf(prefix, path) != "" {
+		return nil, status.Error(codes.Unimplemented, "the prefix's target must name a database, and the origin be empty")
+	}
+	names := []string{prefix.GetTarget()}
+	for _, elem := range joined(prefix, path) {
+		names = append(names, elem.GetName())
+	}
+	return []*gnmi.PathElem{{Name: strings.Join(names, "/")}}, nil
+}
+
+// sonicTable echoes the request's prefix and path. A table that has no rows is an empty object.
+func sonicTable(data *node, request *gnmi.SubscriptionList, path *gnmi.Path) []*gnmi.Notification {
+	table := &node{}
+	if len(data.children) > 0 {
+		table = data.children[0]
+	}
+	return []*gnmi.Notification{{Prefix: request.GetPrefix(), Update: []*gnmi.Update{{
+		Path: path,
+		Val:  &gnmi.TypedValue{Value: &gnmi.TypedValue_JsonIetfVal{JsonIetfVal: table.appendJSON(nil)}},
+	}}}}
+}
+
+// Redis holds only strings, so every number is spelled as a wide one.
+var (
+	sonicPortCounters = []field{
+		{"SAI_PORT_STAT_IF_IN_OCTETS", fabric.PortReceivedBytes, wide},
+		{"SAI_PORT_STAT_IF_OUT_OCTETS", fabric.PortSentBytes, wide},
+		{"SAI_PORT_STAT_IF_IN_DISCARDS", fabric.PortReceiveDiscards, wide},
+		{"SAI_PORT_STAT_IF_OUT_DISCARDS", fabric.PortSendDiscards, wide},
+		{"SAI_PORT_STAT_IF_IN_ERRORS", fabric.PortCRCErrors, wide},
+		{"SAI_PORT_STAT_ETHER_STATS_CRC_ALIGN_ERRORS", fabric.PortCRCErrors, wide},
+		{"SAI_PORT_STAT_ETHER_RX_OVERSIZE_PKTS", fabric.PortOversizePackets, wide},
+		{"SAI_PORT_STAT_PAUSE_RX_PKTS", fabric.GlobalPauseFramesReceived, wide},
+		{"SAI_PORT_STAT_PAUSE_TX_PKTS", fabric.GlobalPauseFramesSent, wide},
+	}
+	sonicWatchdog = []field{
+		{"PFC_WD_STATUS", fabric.WatchdogStormed, either("stormed", "operational")},
+		{"PFC_WD_QUEUE_STATS_DEADLOCK_DETECTED", fabric.WatchdogEvents, wide},
+		{"PFC_WD_QUEUE_STATS_DEADLOCK_RESTORED", fabric.WatchdogRestores, wide},
+		{"PFC_WD_QUEUE_STATS_TX_DROPPED_PACKETS", fabric.WatchdogDropped, wide},
+		{"PFC_WD_QUEUE_STATS_RX_DROPPED_PACKETS", fabric.WatchdogDropped, times(0, wide)},
+	}
+	sonicQueue = append([]field{
+		{"SAI_QUEUE_STAT_BYTES", fabric.QueueSentBytes, wide},
+		{"SAI_QUEUE_STAT_DROPPED_PACKETS", fabric.QueueDropped, wide},
+		{"SAI_QUEUE_STAT_CURR_OCCUPANCY_BYTES", fabric.QueueDepth, wide},
+		{"SAI_QUEUE_STAT_WRED_ECN_MARKED_PACKETS", fabric.QueueECNMarked, wide},
+	}, sonicWatchdog...)
+	sonicWatermark  = []field{{"SAI_QUEUE_STAT_SHARED_WATERMARK_BYTES", fabric.QueueDepth, wide}}
+	sonicPortConfig = []field{
+		{"speed", fabric.PortSpeed, times(megabitsPerByte, wide)},
+		{"mtu", fabric.PortMTU, wide},
+	}
+	sonicPortState = append([]field{
+		{"oper_status", fabric.PortUp, either("up", "down")},
+		{"flap_count", fabric.PortLinkFlaps, times(edgesPerFlap, wide)},
+	}, sonicPortConfig...)
+	sonicWRED = []field{
+		{"ecn", fabric.QueueECNEnabled, either("ecn_all", "ecn_none")},
+		{"wred_green_enable", fabric.QueueWREDMin, func(float64) value { return text("true") }},
+		{"green_min_threshold", fabric.QueueWREDMin, wide},
+		{"green_max_threshold", fabric.QueueWREDMax, wide},
+	}
+)
+
+func sonicPriority(n string) []field {
+	return []field{
+		{"SAI_PORT_STAT_PFC_" + n + "_RX_PKTS", fabric.PFCFramesReceived, wide},
+		{"SAI_PORT_STAT_PFC_" + n + "_TX_PKTS", fabric.PFCFramesSent, wide},
+		{"SAI_PORT_STAT_PFC_" + n + "_RX_PAUSE_DURATION_US", fabric.PFCPauseReceived, times(1e6, wide)},
+	}
+}
+
+// row returns a function that gives a row of a table, for port.put.
+func row(root *node, table, name string) func() *node {
+	return func() *node { return root.child(table).child(name) }
+}
+
+func renderSONiC(root *node, system string, ports []*port) {
+	profiles, maps := newPolicies("WRED_"), newPolicies("DSCP_")
+	for i, p := range ports {
+		alias := fmt.Sprintf("Ethernet%d/1", i+1)
+		renderSONiCCounters(root, p, alias)
+		renderSONiCPort(root, p, alias)
+		renderSONiCQoS(root, p, profiles, maps)
+	}
+	row(root, "CONFIG_DB/DEVICE_METADATA", "localhost")().set("hostname", text(system))
+}
+
+// renderSONiCCounters writes the counters, which are keyed by the port's alias and not its name.
+func renderSONiCCounters(root *node, p *port, alias string) {
+	const counters = "COUNTERS_DB/COUNTERS/Ethernet*"
+	p.put(sonicPortCounters, wholePort, row(root, counters, alias))
+	for _, n := range indexes() {
+		p.put(sonicPriority(n), n, row(root, counters, alias))
+		p.put(sonicQueue, n, row(root, counters+"/Queues", alias+":"+n))
+		p.put(sonicWatermark, n, row(root, counters+"/Queues", alias+":"+n+":periodic"))
+		p.put(sonicWatchdog, n, row(root, counters+"/Pfcwd", alias+":"+n))
+	}
+}
+
+func renderSONiCPort(root *node, p *port, alias string) {
+	for table, fields := range map[string][]field{"CONFIG_DB/PORT": sonicPortConfig, "APPL_DB/PORT_TABLE": sonicPortState} {
+		entry := row(root, table, p.name)
+		entry().set("alias", text(alias))
+		entry().set("admin_status", text("up"))
+		p.put(fields, wholePort, entry)
+	}
+	if peer, ok := p.neighbor(); ok {
+		entry := row(root, "APPL_DB/LLDP_ENTRY_TABLE", p.name)()
+		entry.set("lldp_rem_sys_name", text(peer.system))
+		entry.set("lldp_rem_port_id", text(peer.portID))
+		entry.set("lldp_rem_port_id_subtype", choose(peer.isMAC, "3", "5"))
+		entry.set("lldp_rem_port_desc", text(peer.description))
+	}
+}
+
+func renderSONiCQoS(root *node, p *port, profiles, maps policies) {
+	qos := row(root, "CONFIG_DB/PORT_QOS_MAP", p.name)
+	stem, _ := profiles.name(p, fabric.QueueECNEnabled, fabric.QueueWREDMin, fabric.QueueWREDMax)
+	var lossless []string
+	for _, n := range indexes() {
+		if p.on(fabric.PFCEnabled, n) {
+			lossless = append(lossless, n)
+		}
+		p.put(sonicWRED, n, func() *node {
+			row(root, "CONFIG_DB/QUEUE", p.name+"|"+n)().set("wred_profile", text(stem+"_"+n))
+			return row(root, "CONFIG_DB/WRED_PROFILE", stem+"_"+n)()
+		})
+	}
+	if p.has(fabric.PFCEnabled) {
+		qos().set("pfc_enable", text(strings.Join(lossless, ",")))
+	}
+	if p.on(fabric.WatchdogEnabled, wholePort) {
+		qos().set("pfcwd_sw_enable", text(strings.Join(lossless, ",")))
+		watchdog := row(root, "CONFIG_DB/PFC_WD", p.name)
+		watchdog().set("action", text("drop"))
+		p.put([]field{{"detection_time", fabric.WatchdogDetection, times(1e3, wide)}}, wholePort, watchdog)
+	}
+	if p.has(fabric.DSCPQueue) {
+		name, _ := maps.name(p, fabric.DSCPQueue)
+		qos().set("dscp_to_tc_map", text(name))
+		qos().set("tc_to_queue_map", text("AZURE"))
+		for _, sample := range p.samples[fabric.DSCPQueue] {
+			row(root, "CONFIG_DB/DSCP_TO_TC_MAP", name)().set(sample.Label("dscp"), wide(sample.Value))
+		}
+		for _, n := range indexes() {
+			row(root, "CONFIG_DB/TC_TO_QUEUE_MAP", "AZURE")().set(n, text(n))
+		}
+	}
+}
