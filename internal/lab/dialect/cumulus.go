@@ -10,7 +10,6 @@ func cumulus() *dialect {
 	d := openConfig()
 	// No Capabilities reply of a Cumulus switch is public, so this model's name is made up.
 	d.models = openConfigModels(&gnmi.ModelData{Name: "nvidia-qos-augments", Organization: "NVIDIA"})
-	d.address = withOrigins("", "openconfig")
 	d.render = renderCumulus
 	d.streamOnly = true
 	return d

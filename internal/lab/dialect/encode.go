@@ -86,7 +86,7 @@ func (n *node) appendJSON(out []byte) []byte {
 	lists := map[string]bool{}
 	for _, child := range n.children {
 		switch {
-		case len(child.keys) == 0:
+		case len(child.keys) == 0 && !child.listed:
 			out = child.appendJSON(appendMember(out, child.name))
 		case !lists[child.name]:
 			lists[child.name] = true

@@ -53,6 +53,8 @@ type node struct {
 	keys     []key
 	value    value
 	children []*node
+	// listed marks an entry of a list that has no keys.
+	listed bool
 }
 
 func (n *node) find(name string, keys []key) *node {
