@@ -18,6 +18,8 @@ const (
 const (
 	RolePhysical   = "physical"
 	RoleManagement = "management"
+	// RoleVirtual is the netdev of a virtual function or subfunction. Its physical function owns PFC.
+	RoleVirtual = "virtual"
 	// RoleTunnel is a VXLAN endpoint, such as nve1.
 	RoleTunnel = "tunnel"
 )

@@ -4,7 +4,7 @@ const ports topic = "Ports, on hosts and switches"
 
 // Signals of a physical port.
 var (
-	PortInfo = ports.gauge("roce_port_info", with(perPort, "role", "mac"), "Identity of a port. The role is physical, management or tunnel.")
+	PortInfo = ports.gauge("roce_port_info", with(perPort, "role", "mac"), "Identity of a port. The role is physical, virtual, management or tunnel.")
 	LinkInfo = ports.gauge("roce_link_info", with(perPort, "peer_system", "peer_port", "peer_mac"), "The other end of the port's cable, from LLDP or the config.")
 
 	PortUp              = ports.gauge("roce_port_up", perPort, "1 if the link is up.")
@@ -17,6 +17,7 @@ var (
 	PortOversizePackets = ports.counter("roce_port_oversize_packets_total", perPort, "Packets received that were longer than the MTU (rx_oversize_pkts_phy).")
 	PortCRCErrors       = ports.counter("roce_port_crc_errors_total", perPort, "Frames received with a bad checksum (rx_crc_errors_phy).")
 	PortSymbolErrors    = ports.counter("roce_port_symbol_errors_total", perPort, "Symbol errors that error correction did not mend (rx_pcs_symbol_err_phy).")
+	PortCorrectedBits   = ports.counter("roce_port_corrected_bits_total", perPort, "Bits that error correction mended (rx_corrected_bits_phy).")
 	PortLinkFlaps       = ports.counter("roce_port_link_flaps_total", perPort, "Times that the link went down (link_down_events_phy).")
 )
 
@@ -33,6 +34,11 @@ var (
 	PriorityReceivedBytes = pause.counter("roce_priority_received_bytes_total", perPriority, "Bytes received on this priority.")
 	PrioritySentBytes     = pause.counter("roce_priority_sent_bytes_total", perPriority, "Bytes sent on this priority.")
 	PriorityDiscards      = pause.counter("roce_priority_receive_discards_total", perPriority, "Packets of this priority dropped on arrival for lack of buffer.")
+	PriorityHostDiscards  = pause.counter("roce_priority_host_discards_total", with(perPriority, "cause"), "Packets dropped in the NIC's buffer toward the host. The cause is buffer (rx_prioN_buf_discard) or congestion (rx_prioN_cong_discard).")
+	PriorityHostMarked    = pause.counter("roce_priority_host_ecn_marked_packets_total", perPriority, "Packets that the NIC itself marked because the host was slow (rx_prioN_marked).")
+
+	PortPFCFramesReceived = pause.counter("roce_port_pfc_frames_received_total", perPort, "PFC frames received on all priorities, from NICs that do not count them by priority.")
+	PortPFCFramesSent     = pause.counter("roce_port_pfc_frames_sent_total", perPort, "PFC frames sent on all priorities, from NICs that do not count them by priority.")
 
 	GlobalPauseFramesReceived = pause.counter("roce_global_pause_frames_received_total", perPort, "802.3x pause frames received. They stop every priority.")
 	GlobalPauseFramesSent     = pause.counter("roce_global_pause_frames_sent_total", perPort, "802.3x pause frames sent.")

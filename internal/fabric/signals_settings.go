@@ -34,4 +34,5 @@ var (
 
 	DefaultToS      = settings.gauge("roce_rdma_default_tos", with(perRDMAPort, "setting"), "The ToS byte given to RoCE traffic. The setting is traffic_class, which overrides applications, or rdma_cm, a default for RDMA CM connections.")
 	RDMAAddressInfo = settings.gauge("roce_rdma_address_info", with(perRDMAPort, "address"), "An IP address at which the port takes RoCEv2.")
+	RDMAVLANTagged  = settings.gauge("roce_rdma_vlan_tagged", perRDMAPort, "1 if the port has an address on a VLAN, or on another netdev above the physical one and its bond.")
 )
