@@ -1,0 +1,169 @@
+package decode
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"roce_exporter/internal/fabric"
+	"roce_exporter/switch/internal/table"
+)
+
+// Samples returns the values that are current, and the settings that follow from them.
+func (s *Store) Samples(at time.Time) []fabric.Sample {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := s.moment(at)
+	s.sweep(now)
+	s.derive(now)
+
+	out := newSampleSet(s.lastCount)
+	for _, source := range s.table.Sources {
+		for _, leaf := range source.Leaves {
+			if leaf.Signal != nil {
+				s.addLeaf(out, leaf, now)
+			}
+		}
+	}
+	s.addZeros(out)
+	for _, sample := range s.derived.settings.Samples {
+		out.add(sample, len(out.samples))
+	}
+
+	samples := slices.DeleteFunc(out.samples, func(sample fabric.Sample) bool { return math.IsNaN(sample.Value) })
+	if len(samples) > s.limits.Series || s.derived.settings.Truncated {
+		samples, s.truncated = samples[:min(len(samples), s.limits.Series)], true
+	}
+	s.lastCount = len(samples)
+	return samples
+}
+
+// sampleSet collects samples, one for each series.
+type sampleSet struct {
+	samples []fabric.Sample
+	index   map[series]int32
+}
+
+// series identifies a sample. No signal that a switch gives has two samples that differ only past
+// their second label.
+type series struct {
+	signal *fabric.Signal
+	labels [2]string
+}
+
+func newSampleSet(size int) *sampleSet {
+	return &sampleSet{samples: make([]fabric.Sample, 0, size), index: make(map[series]int32, size)}
+}
+
+// add keeps the earlier of two samples of a series, unless both are at or past rivals. Those come
+// from one leaf, in entries that differ only in a key that is no label. They are views of one count,
+// so the largest stands for all, in whichever order they came.
+func (set *sampleSet) add(sample fabric.Sample, rivals int) {
+	key := series{signal: sample.Signal}
+	copy(key.labels[:], sample.Labels)
+	i, taken := set.index[key]
+	if !taken {
+		set.index[key] = int32(len(set.samples))
+		set.samples = append(set.samples, sample)
+	} else if old := &set.samples[i].Value; math.IsNaN(*old) || (int(i) >= rivals && sample.Value > *old) {
+		*old = sample.Value
+	}
+}
+
+func (s *Store) addLeaf(out *sampleSet, leaf *table.Leaf, now moment) {
+	scale := leaf.Scale
+	if leaf.Times != "" {
+		if scale *= s.derived.factors[leaf.Times]; scale == 0 {
+			return
+		}
+	}
+	first := len(out.samples)
+	for _, r := range s.sources[leaf.Source.Index].rows {
+		value, ok := r.value(leaf, now)
+		if !ok {
+			continue
+		}
+		if labels, ok := s.labels(r, leaf); ok {
+			out.add(fabric.Sample{Signal: leaf.Signal, Labels: labels, Value: value * scale}, first)
+		}
+	}
+}
+
+// value returns a leaf's value before scaling. It is NaN for a counter that has counted but is not
+// current, which keeps a zero out of its place.
+func (r *row) value(leaf *table.Leaf, now moment) (float64, bool) {
+	if r.names == nil {
+		return 0, false
+	}
+	c := &r.cells[leaf.Index]
+	if !c.current(now) {
+		return math.NaN(), leaf.ZeroUntilSeen && c.stream != nil && !c.stream.closed
+	}
+	switch {
+	case leaf.Plus != nil:
+		addend := &r.cells[leaf.Plus.Index]
+		return c.value + addend.value, addend.current(now)
+	case leaf.Form == table.Transitions:
+		return math.Floor(c.value / 2), true
+	}
+	return c.value, true
+}
+
+func (r *row) label(leaf *table.Leaf, position int) string {
+	switch slot := leaf.Labels[position]; slot {
+	case table.FromName:
+		return leaf.Source.Priority
+	case table.NoSlot:
+		return ""
+	default:
+		return r.names[slot]
+	}
+}
+
+// labels returns a leaf's labels in a row, and whether it has them all.
+func (s *Store) labels(r *row, leaf *table.Leaf) ([]string, bool) {
+	var buffer [2]string
+	labels := buffer[:len(leaf.Labels)]
+	for i := range labels {
+		labels[i] = r.label(leaf, i)
+	}
+	if leaf.QueueAsPriority {
+		labels[1] = s.derived.settings.Priority(labels[1])
+	}
+	if slices.Contains(labels, "") {
+		return nil, false
+	}
+	if !slices.Equal(labels, r.labels) {
+		r.labels = append([]string(nil), labels...)
+	}
+	return r.labels, true
+}
+
+// addZeros gives a 0 to the counters that a switch leaves out until they first count, so that their
+// first value reads as a rise. It waits for the sync: before that, they may be still to come.
+func (s *Store) addZeros(out *sampleSet) {
+	for _, stream := range s.streams {
+		for _, path := range stream.paths {
+			for _, leaf := range path.Leaves {
+				if leaf.ZeroUntilSeen && stream.synced {
+					s.addZerosOf(out, leaf.Signal)
+				}
+			}
+		}
+	}
+}
+
+func (s *Store) addZerosOf(out *sampleSet, signal *fabric.Signal) {
+	for port, role := range s.derived.roles {
+		if role != fabric.RolePhysical || len(out.samples) > s.limits.Series {
+			continue
+		}
+		for queue := range fabric.Priorities {
+			key := series{signal, [2]string{port, strconv.Itoa(queue)}}
+			if _, taken := out.index[key]; !taken {
+				out.add(signal.Sample(0, port, key.labels[1]), len(out.samples))
+			}
+		}
+	}
+}

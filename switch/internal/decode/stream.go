@@ -1,0 +1,142 @@
+package decode
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+
+	"roce_exporter/internal/text"
+	"roce_exporter/switch/internal/table"
+)
+
+// ErrLimit is wrapped by the error of input that passes a limit.
+var ErrLimit = errors.New("limit passed")
+
+// Result is what came of one notification.
+type Result struct {
+	// Values counts those that the table maps and the store took.
+	Values int
+	// Bad counts values and JSON trees that could not be read.
+	Bad int
+	// OverLimit counts those that were refused for passing a limit.
+	OverLimit int
+	// Err is the first of these problems.
+	Err error
+}
+
+func (r *Result) fail(err error) {
+	if errors.Is(err, ErrLimit) {
+		r.OverLimit++
+	} else {
+		r.Bad++
+	}
+	if r.Err == nil {
+		r.Err = printable{err}
+	}
+}
+
+// printable keeps what a switch sent from acting on a terminal or a log.
+type printable struct{ error }
+
+func (p printable) Error() string { return text.Printable(p.error.Error()) }
+func (p printable) Unwrap() error { return p.error }
+
+// Stream is one Subscribe call's way into the store. Any value that the table maps is taken, whether
+// or not this call asked for it.
+type Stream struct {
+	store  *Store
+	paths  []*table.Path
+	maxAge time.Duration
+
+	// The store's lock guards the rest.
+	synced, closed bool
+	// delivered is set once a value has come, and lastValue says when the latest did.
+	delivered bool
+	lastValue moment
+	// trusted is whether silence meant "not configured" when the settings were last derived.
+	trusted bool
+	decoder *decoder
+}
+
+// Open starts a stream for a call that subscribes to paths. Its values expire maxAge after they were
+// received. With a maxAge of 0, as for ON_CHANGE, they last until Close.
+func (s *Store) Open(paths []*table.Path, maxAge time.Duration) *Stream {
+	stream := &Stream{store: s, paths: paths, maxAge: maxAge}
+	stream.decoder = &decoder{store: s, stream: stream}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.streams = append(s.streams, stream)
+	return stream
+}
+
+// Apply takes a notification. Values are aged by when they were received, never by the switch's
+// timestamps: its clock may be wrong, and some stamp a value with its last change.
+func (st *Stream) Apply(n *gnmi.Notification, received time.Time) Result {
+	// A delete may scan many rows, so each takes the lock anew and a flood of them blocks no scrape.
+	for _, path := range n.GetDelete() {
+		st.delete(n.GetPrefix(), path)
+	}
+	s := st.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if st.closed || len(n.GetUpdate()) == 0 {
+		return Result{}
+	}
+	now := s.moment(received)
+	result := st.decoder.updates(n, now)
+	if result.Values > 0 {
+		st.delivered, st.lastValue = true, now
+	}
+	if s.truncated {
+		s.truncated = false
+		result.fail(s.errTooManySeries())
+	}
+	return result
+}
+
+func (s *Store) errTooManySeries() error {
+	return fmt.Errorf("%w: more than %d series", ErrLimit, s.limits.Series)
+}
+
+func (st *Stream) delete(prefix, path *gnmi.Path) {
+	st.store.mu.Lock()
+	defer st.store.mu.Unlock()
+	if !st.closed {
+		st.decoder.delete(prefix, path)
+	}
+}
+
+// Synced records that the switch has sent everything under the stream's paths once.
+func (st *Stream) Synced() {
+	st.store.mu.Lock()
+	defer st.store.mu.Unlock()
+	st.synced = true
+}
+
+// Close withdraws the stream's values.
+func (st *Stream) Close() {
+	s := st.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	st.closed, st.decoder = true, nil
+	s.streams = slices.DeleteFunc(s.streams, func(other *Stream) bool { return other == st })
+	s.changed = true
+}
+
+// expiry returns when a value that was received now stops being current.
+func (st *Stream) expiry(now moment) moment {
+	if st.maxAge == 0 {
+		return math.MaxInt64
+	}
+	return now + st.maxAge
+}
+
+// trustworthy reports whether what the stream has not sent can be taken as not there. A stream that
+// falls silent loses that trust before its values expire, or their going would read as unconfiguring.
+func (st *Stream) trustworthy(now moment) bool {
+	return st.synced && (st.maxAge == 0 || !st.delivered || now < st.lastValue+st.maxAge*3/4)
+}

@@ -1,0 +1,209 @@
+package decode
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+
+	"roce_exporter/internal/text"
+	"roce_exporter/switch/internal/table"
+)
+
+// scalar is a leaf's value as it came. A leaf-list is its items' text, joined by commas.
+type scalar struct {
+	kind   scalarKind
+	text   []byte
+	number float64
+}
+
+type scalarKind uint8
+
+const (
+	textual scalarKind = iota
+	numeric
+	unusable
+)
+
+var errNoScalar = errors.New("the value is neither a number nor text")
+
+func (d *decoder) typedScalar(value *gnmi.TypedValue) scalar {
+	switch v := value.GetValue().(type) {
+	case *gnmi.TypedValue_UintVal:
+		return scalar{kind: numeric, number: float64(v.UintVal)}
+	case *gnmi.TypedValue_IntVal:
+		return scalar{kind: numeric, number: float64(v.IntVal)}
+	case *gnmi.TypedValue_DoubleVal:
+		return scalar{kind: numeric, number: v.DoubleVal}
+	case *gnmi.TypedValue_FloatVal:
+		return scalar{kind: numeric, number: float64(v.FloatVal)} //nolint:staticcheck // Switches still send it.
+	case *gnmi.TypedValue_DecimalVal:
+		decimal := v.DecimalVal //nolint:staticcheck // Switches still send it.
+		return scalar{kind: numeric, number: float64(decimal.GetDigits()) / math.Pow10(int(decimal.GetPrecision()))}
+	case *gnmi.TypedValue_StringVal:
+		return scalar{text: d.keep(v.StringVal)}
+	case *gnmi.TypedValue_AsciiVal:
+		return scalar{text: d.keep(v.AsciiVal)}
+	case *gnmi.TypedValue_BoolVal:
+		return scalar{text: d.keep(strconv.FormatBool(v.BoolVal))}
+	case *gnmi.TypedValue_LeaflistVal:
+		var items [][]byte
+		for _, element := range v.LeaflistVal.GetElement() {
+			if element.GetLeaflistVal() != nil {
+				return scalar{kind: unusable}
+			}
+			items = append(items, d.typedScalar(element).appendText(nil))
+		}
+		return scalar{text: bytes.Join(items, []byte(","))}
+	}
+	return scalar{kind: unusable}
+}
+
+func (v scalar) appendText(buffer []byte) []byte {
+	if v.kind == numeric {
+		return strconv.AppendFloat(buffer, v.number, 'f', -1, 64)
+	}
+	return append(buffer, v.text...)
+}
+
+// translate appends a value's text to buffer, after the leaf's enum has had its say.
+func translate(buffer []byte, leaf *table.Leaf, value scalar) []byte {
+	raw := value.appendText(buffer)
+	if leaf.Enum == nil || len(raw) == 0 {
+		return raw
+	}
+	replacement, ok := leaf.Enum[string(withoutModule(raw))]
+	if !ok {
+		if replacement, ok = leaf.Enum["*"]; !ok {
+			return raw
+		}
+	}
+	return append(buffer, replacement...)
+}
+
+func withoutModule(identity []byte) []byte {
+	return identity[bytes.IndexByte(identity, ':')+1:]
+}
+
+// writeFact stores text. The settings are derived anew only if it differs from what was there.
+func (d *decoder) writeFact(r *row, leaf *table.Leaf, value scalar) (present bool, err error) {
+	if value.kind == unusable {
+		return false, errNoScalar
+	}
+	if len(value.text) > maxText {
+		return false, fmt.Errorf("%w: text of more than %d bytes", ErrLimit, maxText)
+	}
+	var buffer [64]byte
+	fact := bytes.TrimSpace(translate(buffer[:0], leaf, value))
+	if len(fact) == 0 {
+		return false, nil
+	}
+	if r.texts == nil {
+		r.texts = make([]string, len(r.cells))
+	}
+	if r.texts[leaf.Index] != string(fact) {
+		if safe := text.Printable(string(fact)); safe != r.texts[leaf.Index] {
+			r.texts[leaf.Index], d.store.changed = safe, true
+		}
+	}
+	return true, nil
+}
+
+func writeNumber(c *cell, leaf *table.Leaf, value scalar) (present bool, err error) {
+	number, present, err := toNumber(leaf, value)
+	if !present {
+		return false, err
+	}
+	if leaf.Wraps {
+		number = widen(c.value, number)
+	}
+	c.value = number
+	return true, nil
+}
+
+func toNumber(leaf *table.Leaf, value scalar) (number float64, present bool, err error) {
+	if value.kind == unusable {
+		return 0, false, errNoScalar
+	}
+	number = value.number
+	if value.kind == textual || leaf.Enum != nil {
+		var buffer [64]byte
+		written := value.text
+		if leaf.Enum != nil {
+			written = translate(buffer[:0], leaf, value)
+		}
+		switch {
+		case len(written) == 0:
+			return 0, false, nil
+		case leaf.Form == table.Speed:
+			number, present = parseSpeed(written)
+			return number, present, nil
+		}
+		if number, err = parseNumber(written); err != nil {
+			return 0, false, err
+		}
+	}
+	if !(number >= 0 && number <= math.MaxUint64) {
+		return 0, false, fmt.Errorf("%v is out of range", number)
+	}
+	return number, true, nil
+}
+
+func parseNumber(written []byte) (float64, error) {
+	if len(written) <= maxText {
+		if whole, err := strconv.ParseUint(string(written), 10, 64); err == nil {
+			return float64(whole), nil
+		}
+		if number, err := strconv.ParseFloat(string(bytes.TrimSpace(written)), 64); err == nil {
+			return number, nil
+		}
+	}
+	switch string(written) {
+	case "true":
+		return 1, nil
+	case "false":
+		return 0, nil
+	}
+	return 0, fmt.Errorf("%.64q is not a number", string(written))
+}
+
+// parseSpeed reads 100G and SPEED_2500MB as bytes a second. Words such as auto state no speed.
+func parseSpeed(written []byte) (float64, bool) {
+	written = bytes.TrimSuffix(bytes.TrimPrefix(withoutModule(written), []byte("SPEED_")), []byte("B"))
+	if len(written) < 2 || written[0] < '1' || written[0] > '9' {
+		return 0, false
+	}
+	number, err := parseNumber(written[:len(written)-1])
+	if err != nil || number > math.MaxUint32 {
+		return 0, false
+	}
+	switch written[len(written)-1] {
+	case 'M':
+		return number * 1e6 / 8, true
+	case 'G':
+		return number * 1e9 / 8, true
+	case 'T':
+		return number * 1e12 / 8, true
+	}
+	return 0, false
+}
+
+// widen continues a 32-bit counter from its widened value. A fall is a wrap if the counter is then
+// less than a quarter of its range further on, and otherwise a reset.
+func widen(before, raw float64) float64 {
+	const span = 1 << 32
+	if raw >= span {
+		return raw
+	}
+	step := raw - math.Mod(before, span)
+	switch {
+	case step >= 0:
+		return before + step
+	case step+span < span/4:
+		return before + step + span
+	}
+	return raw
+}

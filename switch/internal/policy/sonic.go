@@ -1,0 +1,113 @@
+package policy
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"roce_exporter/internal/fabric"
+)
+
+// SONiC gives each port named maps: from DSCP to traffic class, from class to queue, and from
+// priority to queue. WRED profiles are attached to ranges of queues.
+const (
+	losslessPriorities Fact = "lossless-priorities"
+	watchdogAction     Fact = "watchdog-action"
+	watchdogMillis     Fact = "watchdog-milliseconds"
+	portDSCPMap        Fact = "port-dscp-map"
+	portClassMap       Fact = "port-class-map"
+	portPriorityMap    Fact = "port-priority-map"
+	dscpClass          Fact = "dscp-class"
+	classQueue         Fact = "class-queue"
+	priorityQueue      Fact = "priority-queue"
+	queuesProfile      Fact = "queues-profile"
+)
+
+var sonicFacts = definitions{}.
+	add(keys("port"), feeds(fabric.PFCEnabled), losslessPriorities).
+	add(keys("port"), feeds(fabric.WatchdogEnabled, fabric.WatchdogDetection), watchdogAction, watchdogMillis).
+	add(keys("interface"), feedsDSCP, portDSCPMap, portClassMap).
+	add(keys("map", "from"), feedsDSCP, dscpClass, classQueue).
+	add(keys("port"), feeds(fabric.PriorityQueueInfo), portPriorityMap).
+	add(keys("map", "from"), feeds(fabric.PriorityQueueInfo), priorityQueue).
+	add(keys("port", "queues"), feedsECN, queuesProfile).
+	add(keys("profile"), feedsECN, profileECN, profileMin, profileMax)
+
+func resolveSONiC(r *resolver) {
+	queueRanges := r.members(queuesProfile)
+	classifierOf := once(r.sonicClassifier)
+	for _, port := range r.ports(fabric.RolePhysical) {
+		r.emitSONiCPFC(port)
+		r.emitSONiCECN(port, queueRanges[port])
+
+		guarded := cmp.Or(r.get(watchdogAction, port), r.get(watchdogMillis, port)) != ""
+		if guarded || r.complete(watchdogAction) {
+			r.emit(fabric.WatchdogEnabled.Flag(guarded, port))
+		}
+		r.emitScaled(fabric.WatchdogDetection, r.get(watchdogMillis, port), 1e-3, port)
+
+		// Without a map the ASIC's own default applies, which is not stated.
+		if dscpMap := reference(cmp.Or(r.get(portDSCPMap, port), r.get(portDSCPMap, "global"))); dscpMap != "" {
+			r.emitClassifier(port, classifierOf(Key{dscpMap, reference(r.get(portClassMap, port))}))
+		}
+	}
+}
+
+// reference returns the name in a reference, which older images write as "[TABLE|name]".
+func reference(text string) string {
+	if _, name, ok := strings.Cut(text, "|"); ok && strings.HasPrefix(text, "[") {
+		return strings.TrimSuffix(name, "]")
+	}
+	return text
+}
+
+func (r *resolver) emitSONiCPFC(port string) {
+	list := r.get(losslessPriorities, port)
+	if list == "" && !r.complete(losslessPriorities) {
+		return
+	}
+	var lossless prioritySet
+	for _, priority := range indexes(list, fabric.Priorities) {
+		lossless |= 1 << priority
+	}
+	r.emitPFC(port, lossless)
+	for n := range fabric.Priorities {
+		priority := strconv.Itoa(n)
+		queue := r.get(priorityQueue, reference(r.get(portPriorityMap, port)), priority)
+		if _, ok := index(queue, fabric.Priorities); ok && lossless.has(n) {
+			r.emit(fabric.PriorityQueueInfo.Sample(1, port, priority, queue))
+		}
+	}
+}
+
+func (r *resolver) emitSONiCECN(port string, queueRanges []string) {
+	var profiles [fabric.Priorities]string
+	for _, queues := range queueRanges {
+		for _, n := range indexes(queues, fabric.Priorities) {
+			profiles[n] = reference(r.get(queuesProfile, port, queues))
+		}
+	}
+	for n, profile := range profiles {
+		if profile != "" {
+			r.emitProfile(port, strconv.Itoa(n), profile)
+		} else if r.complete(queuesProfile) {
+			r.emit(fabric.QueueECNEnabled.Flag(false, port, strconv.Itoa(n)))
+		}
+	}
+}
+
+// sonicClassifier joins a DSCP map and a class map. With no class map, class n is queue n.
+func (r *resolver) sonicClassifier(names Key) *classifier {
+	dscpMap, classMap := names[0], names[1]
+	c := &classifier{partial: !r.complete(dscpClass) || !r.stated(dscpClass)}
+	for dscp := range dscps {
+		switch class := r.get(dscpClass, dscpMap, strconv.Itoa(dscp)); {
+		case class == "":
+		case classMap == "":
+			c.assign(dscp, class)
+		default:
+			c.assign(dscp, r.get(classQueue, classMap, class))
+		}
+	}
+	return c
+}

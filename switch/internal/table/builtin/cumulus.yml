@@ -1,0 +1,40 @@
+tables:
+  # Cumulus Linux 5.15 has no watchdog counters and no QoS settings over gNMI.
+  - name: cumulus
+    extends: openconfig-ports
+    detect: ['(?i).*(?:nvidia|cumulus).*']
+    port: 9339
+    encoding: proto
+    enable: "nv set system gnmi-server listening-address ADDRESS ; nv set system gnmi-server state enabled ; nv config apply"
+    ports:
+      - {match: 'swp\d+(?:s\d+)?'}
+      - {match: 'eth\d+', role: management}
+    queues:
+      - {match: '[0-7]'}
+      - {match: '\d+', ignore: true} # multicast queues
+    groups:
+      - name: counters
+        essential: true
+        paths:
+          - path: /interfaces/interface[name=*]/state
+          - path: /interfaces/interface[name=*]/ethernet/state
+          - path: /qos/interfaces/interface[interface-id=*]/switch-priority[priority=*]/state
+          - path: /qos/interfaces/interface[interface-id=*]/output/queues/queue[name=*]/state
+      - name: neighbors
+        pace: 6
+        paths:
+          - path: /lldp/interfaces/interface[name=*]/neighbors
+    values:
+      - path: /qos/interfaces/interface[interface-id={port}]/switch-priority[priority={priority}]/state
+        leaves:
+          - {leaf: counters/in-pause-pkts, signal: roce_pfc_frames_received_total}
+          - {leaf: counters/out-pause-pkts, signal: roce_pfc_frames_sent_total}
+          - {leaf: counters/in-discards, signal: roce_priority_receive_discards_total}
+          - {leaf: in-pause-duration, signal: roce_pfc_pause_received_seconds_total, scale: 1.0e-6}
+          - {leaf: out-pause-duration, signal: roce_pfc_pause_sent_seconds_total, scale: 1.0e-6}
+      - path: /qos/interfaces/interface[interface-id={port}]/output/queues/queue[name={queue}]/state
+        leaves:
+          - {leaf: transmit-octets, signal: roce_queue_sent_bytes_total}
+          - {leaf: no-buffer-uc-dropped-pkts, plus: wred-dropped-pkts, signal: roce_queue_dropped_packets_total}
+          - {leaf: ecn-marked-pkts, signal: roce_queue_ecn_marked_packets_total}
+          - {leaf: instant-queue-len, signal: roce_queue_depth_bytes}

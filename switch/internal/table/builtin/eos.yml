@@ -1,0 +1,70 @@
+tables:
+  - name: eos
+    extends: openconfig-qos
+    detect: ['arista-.*']
+    port: 6030
+    encoding: json_ietf
+    enable: "management api gnmi ; transport grpc default"
+    ports:
+      - {match: 'Ethernet\d+(?:/\d+)*'}
+      - {match: 'Management\d+(?:/\d+)*', role: management}
+    groups:
+      - name: counters
+        essential: true
+        paths:
+          - path: /interfaces/interface[name=*]/state
+          - path: /interfaces/interface[name=*]/ethernet/state
+          - path: /interfaces/interface[name=*]/ethernet/pfc
+            enable: priority-flow-control on
+          - path: /qos/interfaces/interface[interface-id=*]/output/queues/queue[name=*]/state
+            enable: hardware counter feature ecn out
+      - name: settings
+        pace: 6
+        paths:
+          - path: /lldp/interfaces/interface[name=*]/neighbors
+            enable: lldp run
+          - path: /qos/interfaces/interface[interface-id=*]/output/pfc/config
+          - path: /qos/pfc/watchdog/config
+          - path: /qos/queues
+          - path: /qos/queue-management-profiles
+          - path: /qos/interfaces/interface[interface-id=*]/input/classifiers/classifier[type=*]/state
+          - path: /qos/classifiers
+          - path: /qos/forwarding-groups
+      - name: depth
+        origin: eos_native
+        mode: on_change
+        paths:
+          - path: /LANZ/congestion
+            enable: &lanz "queue-monitor length ; queue-monitor streaming ; no shutdown ; management api gnmi ; provider eos-native"
+          - path: /LANZ/config
+            enable: *lanz
+    values:
+      - path: /interfaces/interface[name={port}]/ethernet/pfc/priorities/priority[index={priority}]/state
+        leaves:
+          - {leaf: in-frames, signal: roce_pfc_frames_received_total}
+          - {leaf: out-frames, signal: roce_pfc_frames_sent_total}
+          - {leaf: pfc-on-total-rx-time, signal: roce_pfc_pause_received_seconds_total, scale: 1.0e-9}
+          - {leaf: dropped-pkts, signal: roce_priority_receive_discards_total}
+      # EOS may leave a queue out of this list until its first event.
+      - path: /interfaces/interface[name={port}]/ethernet/pfc/watchdog/tx-queues/tx-queue[index={queue}][queue-type=UNICAST]/state
+        leaves:
+          - {leaf: stuck-count, signal: roce_pfc_watchdog_events_total, bits: 32, zero-until-seen: true}
+          - {leaf: recovery-count, signal: roce_pfc_watchdog_restores_total, bits: 32, zero-until-seen: true}
+      # All ports share this one record, so each update is an event.
+      - path: /LANZ/congestion/congestionRecord[intfName={port}][trafficClass={queue}]
+        leaves:
+          - {leaf: queueSize, signal: roce_queue_depth_bytes, times: segment-bytes, lasts: 30s}
+      - path: /LANZ/config/configRecord
+        leaves:
+          - {leaf: segmentSize, fact: segment-bytes}
+      - path: /qos/interfaces/interface[interface-id={port}]/output/pfc/config
+        leaves:
+          - {leaf: priorities-no-drop, fact: no-drop-bitmap}
+      - path: /qos/pfc/watchdog/config
+        leaves:
+          - {leaf: default-timeout, fact: watchdog-seconds}
+      - path: /qos/queues/queue[name={queue}]/ecn/config
+        leaves:
+          - {leaf: min-threshold, fact: ecn-min}
+          - {leaf: max-threshold, fact: ecn-max}
+          - {leaf: threshold-unit, fact: ecn-unit}

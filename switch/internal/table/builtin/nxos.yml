@@ -1,0 +1,148 @@
+tables:
+  # The native model is subscribed to. OpenConfig replies are understood as well.
+  - name: nxos
+    extends: openconfig-ports
+    detect: [Cisco-NX-OS-device]
+    port: 50051
+    encoding: json
+    max-streams: 4 # of the 8 that all collectors share; the spare one retries rejected paths
+    enable: feature grpc
+    policy: nxos
+    ports:
+      - {match: '(?i)eth(?:ernet)?(\d+(?:/\d+)+)', name: Ethernet$1}
+      - {match: 'mgmt\d+', role: management}
+      - {match: '(?:nve)?(\d+)', name: nve$1, role: tunnel} # Ep-list has the bare number
+    queues:
+      - {match: 'c-(?:out-)?(?:[48]q-)?n?q([0-7])', name: $1}
+      - {match: 'c-(?:out-)?(?:[48]q-)?n?q-default|class-default', name: "0"}
+      - {match: '.*', ignore: true}
+    groups:
+      - name: counters
+        origin: device
+        essential: true
+        paths:
+          - path: /System/ipqos-items/queuing-items/policy-items/out-items/intf-items/If-list
+            enable: qos statistics
+          - path: /System/intf-items/phys-items/PhysIf-list/phys-items
+          - path: /System/intf-items/phys-items/PhysIf-list/dbgIfHCIn-items
+          - path: /System/intf-items/phys-items/PhysIf-list/dbgIfHCOut-items
+      - name: errors
+        origin: device
+        paths:
+          - path: /System/intf-items/phys-items/PhysIf-list/dbgIfIn-items
+          - path: /System/intf-items/phys-items/PhysIf-list/dbgIfOut-items
+          - path: /System/intf-items/phys-items/PhysIf-list/dbgDot3Stats-items
+      - name: settings
+        origin: device
+        pace: 6
+        paths:
+          - path: /System/lldp-items/inst-items/if-items/If-list
+            enable: feature lldp
+          - path: /System/intf-items/phys-items/PhysIf-list/priorflowctrl-items
+          - path: /System/intf-items/phys-items/PhysIf-list/priorflowctrlwd-items
+          - path: /System/intf-items/aggr-items/AggrIf-list/priorflowctrl-items
+          - path: /System/intf-items/aggr-items/AggrIf-list/priorflowctrlwd-items
+          - path: /System/ipqos-items/globalpriorflowctrl-items
+          - path: /System/ipqos-items/nw-items/policy-items
+          - path: /System/ipqos-items/nw-items/p-items
+          - path: /System/ipqos-items/queuing-items/policy-items/out-items/sys-items
+          - path: /System/ipqos-items/queuing-items/p-items
+          - path: /System/ipqos-items/dflt-items/policy-items/in-items
+          - path: /System/ipqos-items/dflt-items/p-items
+          - path: /System/ipqos-items/dflt-items/c-items
+          - path: /System/eps-items/epId-items/Ep-list/sourceInterface
+            enable: feature nv overlay
+    values:
+      - path: /System/ipqos-items/queuing-items/policy-items/out-items/intf-items/If-list[name={port}]/queCmap-items/QueuingStats-list[cmapName={queue}][statType=*]
+        leaves:
+          - {leaf: pfcRxPpp, signal: roce_pfc_frames_received_total}
+          - {leaf: pfcTxPpp, signal: roce_pfc_frames_sent_total}
+          - {leaf: pfcwdShutdownCount, signal: roce_pfc_watchdog_events_total}
+          - {leaf: pfcwdRestoredCount, signal: roce_pfc_watchdog_restores_total}
+          - {leaf: pfcwdFlushedPackets, signal: roce_pfc_watchdog_dropped_packets_total}
+          - {leaf: randEcnMarkedPackets, signal: roce_queue_ecn_marked_packets_total}
+          - {leaf: dropPackets, signal: roce_queue_dropped_packets_total}
+          - {leaf: txBytes, signal: roce_queue_sent_bytes_total}
+          - {leaf: ucCurrQueueDepth, signal: roce_queue_depth_bytes}
+          - {leaf: currQueueDepth, signal: roce_queue_depth_bytes}
+      - path: /System/intf-items/phys-items/PhysIf-list[id={port}]
+        leaves:
+          - {leaf: phys-items/operSt, signal: roce_port_up, enum: {up: "1", link-up: "1", unknown: "", "*": "0"}}
+          - {leaf: phys-items/operSpeed, signal: roce_port_speed_bytes_per_second, as: speed}
+          - {leaf: phys-items/operMtu, signal: roce_port_mtu_bytes, enum: {"0": ""}}
+          - {leaf: phys-items/resetCtr, signal: roce_port_link_flaps_total, bits: 32}
+          - {leaf: phys-items/bundleIndex, fact: channel, enum: {unspecified: ""}}
+          - {leaf: dbgIfHCIn-items/octets, signal: roce_port_received_bytes_total}
+          - {leaf: dbgIfHCOut-items/octets, signal: roce_port_sent_bytes_total}
+          - {leaf: dbgIfIn-items/discards, signal: roce_port_receive_discards_total}
+          - {leaf: dbgIfOut-items/discards, signal: roce_port_send_discards_total}
+          - {leaf: dbgDot3Stats-items/fCSErrors, signal: roce_port_crc_errors_total}
+          - {leaf: dbgDot3Stats-items/symbolErrors, signal: roce_port_symbol_errors_total}
+          - {leaf: dbgDot3Stats-items/frameTooLongs, signal: roce_port_oversize_packets_total}
+          - {leaf: dbgDot3Stats-items/inPauseFrames, signal: roce_global_pause_frames_received_total}
+          - {leaf: dbgDot3Stats-items/outPauseFrames, signal: roce_global_pause_frames_sent_total}
+      - path: /System/lldp-items/inst-items/if-items/If-list[id={port}]/adj-items/AdjEp-list[id={neighbor}]
+        leaves:
+          - {leaf: sysName, fact: peer-system, enum: {not advertised: ""}}
+          - {leaf: portIdV, fact: peer-port}
+          - {leaf: portDesc, fact: peer-description}
+      - path: /System/eps-items/epId-items/Ep-list[epId={port}]
+        leaves:
+          - {leaf: sourceInterface, fact: present}
+
+      # PFC
+      - path: /System/intf-items/phys-items/PhysIf-list[id={interface}]
+        leaves: &pfc
+          - {leaf: priorflowctrl-items/mode, fact: pfc-mode, enum: {"0": auto, "1": "on", "2": "off"}} # numbers in 9.2
+          - {leaf: priorflowctrlwd-items/watchDogInterval, fact: watchdog}
+      - path: /System/intf-items/aggr-items/AggrIf-list[id={interface}]
+        leaves: *pfc
+      - path: /System/ipqos-items/globalpriorflowctrl-items
+        leaves:
+          - {leaf: overrideInterface, fact: pfc-override}
+      - path: /System/ipqos-items/nw-items/policy-items
+        leaves:
+          - {leaf: in-items/sys-items/pmap-items/name, fact: system-network-policy}
+          - {leaf: out-items/sys-items/pmap-items/name, fact: system-network-policy}
+      - path: /System/ipqos-items/nw-items/p-items/name-items/PMapInst-list[name={policy}]/cmap-items/MatchCMap-list[name={queue}]
+        leaves:
+          - {leaf: mtu-items/value, fact: class-mtu}
+          - {leaf: pause-items/pfcCos0, fact: pause-cos-0}
+          - {leaf: pause-items/pfcCos1, fact: pause-cos-1}
+          - {leaf: pause-items/pfcCos2, fact: pause-cos-2}
+          - {leaf: pause-items/pfcCos3, fact: pause-cos-3}
+          - {leaf: pause-items/pfcCos4, fact: pause-cos-4}
+          - {leaf: pause-items/pfcCos5, fact: pause-cos-5}
+          - {leaf: pause-items/pfcCos6, fact: pause-cos-6}
+          - {leaf: pause-items/pfcCos7, fact: pause-cos-7}
+
+      # WRED and AFD
+      - path: /System/ipqos-items/queuing-items/policy-items/out-items
+        leaves:
+          - {leaf: "intf-items/If-list[name={interface}]/pmap-items/name", fact: port-queuing-policy}
+          - {leaf: sys-items/pmap-items/name, fact: system-queuing-policy}
+      - path: /System/ipqos-items/queuing-items/p-items/name-items/PMapInst-list[name={policy}]/cmap-items/MatchCMap-list[name={queue}]
+        leaves:
+          - {leaf: RandDet-items/ecn, fact: wred-ecn}
+          - {leaf: RandDet-items/minThreshold, fact: wred-min}
+          - {leaf: RandDet-items/minThresholdUnit, fact: wred-min-unit}
+          - {leaf: RandDet-items/maxThreshold, fact: wred-max}
+          - {leaf: RandDet-items/maxThresholdUnit, fact: wred-max-unit}
+          - {leaf: afd-items/ecn, fact: afd-ecn}
+          - {leaf: afd-items/queueDesiredVal, fact: afd-desired}
+          - {leaf: afd-items/queueDesiredUnit, fact: afd-desired-unit}
+
+      # Classification
+      - path: /System/ipqos-items/dflt-items/policy-items/in-items
+        leaves:
+          - {leaf: "intf-items/If-list[name={interface}]/pmap-items/name", fact: port-qos-policy}
+          - {leaf: sys-items/pmap-items/name, fact: system-qos-policy}
+      - path: /System/ipqos-items/dflt-items/p-items/name-items/PMapInst-list[name={policy}]/cmap-items/MatchCMap-list[name={class}]
+        leaves:
+          - {leaf: setGrp-items/id, fact: class-group}
+      - path: /System/ipqos-items/dflt-items/c-items/name-items/CMapInst-list[name={class}]
+        leaves:
+          - {leaf: "dscp-items/Dscp-list[val={value}]/val", fact: class-dscp}
+          - {leaf: "precedence-items/Precedence-list[val={value}]/val", fact: class-precedence}
+          - {leaf: "cos-items/Cos-list[val={value}]/val", fact: class-other-match}
+          - {leaf: "acl-items/Acl-list[name={value}]/name", fact: class-other-match}

@@ -1,0 +1,117 @@
+tables:
+  # Community SONiC. The target names a Redis database, and a table's keys are member names.
+  - name: sonic
+    detect: ['sonic-.*', SONiC]
+    port: 8080
+    encoding: json_ietf
+    enable: sudo config feature state gnmi enabled
+    policy: sonic
+    ports:
+      - {match: 'Ethernet\d+'}
+      - {match: 'eth\d+', role: management}
+    queues:
+      - {match: '[0-7]'}
+      - {match: '.*', ignore: true} # multicast queues, and watermarks under "3:periodic"
+    groups:
+      - name: counters
+        target: COUNTERS_DB
+        essential: true
+        paths:
+          - path: /COUNTERS/Ethernet*
+            enable: sudo counterpoll port enable
+          - path: /COUNTERS/Ethernet*/Queues
+            enable: "sudo counterpoll queue enable ; sudo counterpoll wredqueue enable ; sudo pfcwd start_default"
+      - name: ports
+        target: APPL_DB
+        paths:
+          - path: /PORT_TABLE
+          - path: /LLDP_ENTRY_TABLE
+            enable: sudo config feature state lldp enabled
+      - name: settings
+        target: CONFIG_DB
+        pace: 6
+        paths:
+          - path: /PORT
+          - path: /PORT_QOS_MAP
+            enable: &qos sudo config qos reload
+          - {path: /QUEUE, enable: *qos}
+          - {path: /WRED_PROFILE, enable: *qos}
+          - {path: /DSCP_TO_TC_MAP, enable: *qos}
+          - {path: /TC_TO_QUEUE_MAP, enable: *qos}
+          - {path: /MAP_PFC_PRIORITY_TO_QUEUE, enable: *qos}
+          - path: /PFC_WD
+            enable: sudo pfcwd start_default
+    values:
+      - path: /COUNTERS/Ethernet*/{alias}
+        leaves:
+          - {leaf: "SAI_PORT_STAT_PFC_{priority}_RX_PKTS", signal: roce_pfc_frames_received_total}
+          - {leaf: "SAI_PORT_STAT_PFC_{priority}_TX_PKTS", signal: roce_pfc_frames_sent_total}
+          # The field without _US is left out: its unit depends on the ASIC.
+          - {leaf: "SAI_PORT_STAT_PFC_{priority}_RX_PAUSE_DURATION_US", signal: roce_pfc_pause_received_seconds_total, scale: 1.0e-6}
+          - {leaf: SAI_PORT_STAT_IF_IN_OCTETS, signal: roce_port_received_bytes_total}
+          - {leaf: SAI_PORT_STAT_IF_OUT_OCTETS, signal: roce_port_sent_bytes_total}
+          - {leaf: SAI_PORT_STAT_IF_IN_DISCARDS, signal: roce_port_receive_discards_total}
+          - {leaf: SAI_PORT_STAT_IF_OUT_DISCARDS, signal: roce_port_send_discards_total}
+          - {leaf: SAI_PORT_STAT_PAUSE_RX_PKTS, signal: roce_global_pause_frames_received_total}
+          - {leaf: SAI_PORT_STAT_PAUSE_TX_PKTS, signal: roce_global_pause_frames_sent_total}
+          - {leaf: SAI_PORT_STAT_DOT3_STATS_FCS_ERRORS, signal: roce_port_crc_errors_total}
+          - {leaf: SAI_PORT_STAT_ETHER_STATS_CRC_ALIGN_ERRORS, signal: roce_port_crc_errors_total}
+          - {leaf: SAI_PORT_STAT_ETHER_RX_OVERSIZE_PKTS, signal: roce_port_oversize_packets_total}
+      - path: /COUNTERS/Ethernet*/Queues/{alias}:{queue}
+        leaves: &queue
+          - {leaf: SAI_QUEUE_STAT_BYTES, signal: roce_queue_sent_bytes_total}
+          - {leaf: SAI_QUEUE_STAT_DROPPED_PACKETS, signal: roce_queue_dropped_packets_total}
+          - {leaf: SAI_QUEUE_STAT_WRED_ECN_MARKED_PACKETS, signal: roce_queue_ecn_marked_packets_total}
+          - {leaf: SAI_QUEUE_STAT_CURR_OCCUPANCY_BYTES, signal: roce_queue_depth_bytes}
+          - {leaf: PFC_WD_STATUS, signal: roce_pfc_watchdog_stormed, enum: {operational: "0", stormed: "1"}}
+          - {leaf: PFC_WD_QUEUE_STATS_DEADLOCK_DETECTED, signal: roce_pfc_watchdog_events_total}
+          - {leaf: PFC_WD_QUEUE_STATS_DEADLOCK_RESTORED, signal: roce_pfc_watchdog_restores_total}
+          - {leaf: PFC_WD_QUEUE_STATS_TX_DROPPED_PACKETS, signal: roce_pfc_watchdog_dropped_packets_total}
+      # The same entries for the lossless queues alone. Not subscribed to, as it needs a map named AZURE.
+      - path: /COUNTERS/Ethernet*/Pfcwd/{alias}:{queue}
+        leaves: *queue
+      - path: /PORT_TABLE/{port}
+        leaves:
+          - {leaf: oper_status, signal: roce_port_up, enum: {up: "1", unknown: "", "*": "0"}}
+          - {leaf: speed, signal: roce_port_speed_bytes_per_second, scale: 125000, enum: {"0": "", N/A: ""}}
+          - {leaf: mtu, signal: roce_port_mtu_bytes}
+          - {leaf: flap_count, signal: roce_port_link_flaps_total, as: transitions}
+      - path: /LLDP_ENTRY_TABLE/{port}
+        leaves:
+          - {leaf: lldp_rem_sys_name, fact: peer-system}
+          - {leaf: lldp_rem_port_id, fact: peer-port}
+          - {leaf: lldp_rem_port_desc, fact: peer-description}
+      - path: /PORT/{port}
+        leaves:
+          - {leaf: alias, fact: alias}
+      - path: /PORT_QOS_MAP/{port}
+        leaves:
+          - {leaf: pfc_enable, fact: lossless-priorities}
+          - {leaf: pfc_to_queue_map, fact: port-priority-map}
+      - path: /PORT_QOS_MAP/{interface} # a port, or "global"
+        leaves:
+          - {leaf: dscp_to_tc_map, fact: port-dscp-map}
+          - {leaf: tc_to_queue_map, fact: port-class-map}
+      - path: /DSCP_TO_TC_MAP/{map}
+        leaves:
+          - {leaf: "{from}", fact: dscp-class}
+      - path: /TC_TO_QUEUE_MAP/{map}
+        leaves:
+          - {leaf: "{from}", fact: class-queue}
+      - path: /MAP_PFC_PRIORITY_TO_QUEUE/{map}
+        leaves:
+          - {leaf: "{from}", fact: priority-queue}
+      - path: /QUEUE/{port}|{queues}
+        leaves:
+          - {leaf: wred_profile, fact: queues-profile}
+      - path: /WRED_PROFILE/{profile}
+        leaves: # RoCE traffic is green unless a policer says otherwise.
+          - leaf: ecn
+            fact: profile-ecn
+            enum: {ecn_all: "true", ecn_green: "true", ecn_green_yellow: "true", ecn_green_red: "true", "*": "false"}
+          - {leaf: green_min_threshold, fact: profile-min-bytes}
+          - {leaf: green_max_threshold, fact: profile-max-bytes}
+      - path: /PFC_WD/{port}
+        leaves:
+          - {leaf: action, fact: watchdog-action}
+          - {leaf: detection_time, fact: watchdog-milliseconds}

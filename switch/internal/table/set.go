@@ -1,0 +1,132 @@
+package table
+
+import (
+	"embed"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+)
+
+//go:embed builtin/*.yml
+var builtinFiles embed.FS
+
+// builtinOrder has each table after the one it extends. Detection tries the last first.
+var builtinOrder = []string{"openconfig", "cumulus", "sonic", "eos", "nxos"}
+
+var tableName = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]*$`)
+
+// Set is the tables that are in force.
+type Set struct {
+	specs  map[string]tableSpec
+	tables map[string]*Table
+	// order holds the tables' names, the first defined first.
+	order []string
+}
+
+// Builtin returns the tables that come with the exporter.
+func Builtin() *Set {
+	s := &Set{specs: map[string]tableSpec{}, tables: map[string]*Table{}}
+	for _, name := range builtinOrder {
+		file := "builtin/" + name + ".yml"
+		data, err := builtinFiles.ReadFile(file)
+		if err == nil {
+			err = s.addFile(file, data)
+		}
+		if err != nil {
+			panic(err) // They are part of the program, and its tests load them.
+		}
+	}
+	return s
+}
+
+// Load returns the built-in tables, with those of the files added or laid over them in turn.
+func Load(files ...string) (*Set, error) {
+	s := Builtin()
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			return nil, err
+		}
+		if err := s.addFile(file, data); err != nil {
+			return nil, err
+		}
+	}
+	return s, nil
+}
+
+func (s *Set) addFile(name string, data []byte) error {
+	var file fileSpec
+	root, err := decodeFile(name, data, &file)
+	if err != nil {
+		return err
+	}
+	if len(file.Tables) == 0 {
+		return root.errorf("tables", "the file defines no table")
+	}
+	for i, spec := range file.Tables {
+		spec.locate(root.item("tables", i))
+		if err := s.add(spec); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *Set) add(spec tableSpec) error {
+	spec.Name, spec.Extends, spec.Policy = strings.ToLower(spec.Name), strings.ToLower(spec.Extends), strings.ToLower(spec.Policy)
+	if !tableName.MatchString(spec.Name) {
+		return spec.at.errorf("name", "needs a name of letters, digits, dots, dashes and underscores")
+	}
+	if spec.Extends != "" {
+		parent, ok := s.specs[spec.Extends]
+		if !ok {
+			return spec.at.notOneOf("extends", spec.Extends, slices.Sorted(maps.Keys(s.specs)))
+		}
+		spec = spec.over(parent)
+	}
+	table, err := compile(spec)
+	if err != nil {
+		return err
+	}
+	s.specs[spec.Name] = spec
+	if spec.Base {
+		return nil
+	}
+	if _, replaces := s.tables[spec.Name]; !replaces {
+		s.order = append(s.order, spec.Name)
+	}
+	s.tables[spec.Name] = table
+	return nil
+}
+
+// Get returns the table of an OS, whose name may be in any letter case.
+func (s *Set) Get(os string) (*Table, bool) {
+	table, ok := s.tables[strings.ToLower(os)]
+	return table, ok
+}
+
+// Names returns the tables' names, sorted.
+func (s *Set) Names() []string {
+	return slices.Sorted(maps.Keys(s.tables))
+}
+
+// Detect returns the table for a switch with these capabilities. Users' new tables come before the
+// built-in ones, and plain OpenConfig last, since every vendor offers some of it.
+func (s *Set) Detect(capabilities *gnmi.CapabilityResponse) (*Table, bool) {
+	for _, name := range slices.Backward(s.order) {
+		if table := s.tables[name]; slices.ContainsFunc(capabilities.GetSupportedModels(), table.knows) {
+			return table, true
+		}
+	}
+	return nil, false
+}
+
+func (t *Table) knows(model *gnmi.ModelData) bool {
+	return slices.ContainsFunc(t.detect, func(pattern *regexp.Regexp) bool {
+		return pattern.MatchString(model.GetName()) || pattern.MatchString(model.GetOrganization())
+	})
+}

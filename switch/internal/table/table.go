@@ -1,0 +1,65 @@
+// Package table describes each switch OS as data: what to subscribe to, and which leaf of the replies
+// is which signal. The built-in tables and users' own are YAML files of one format.
+package table
+
+import (
+	"regexp"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+
+	"roce_exporter/internal/fabric"
+)
+
+// Table is one switch OS, compiled. It is shared between switches and never changes.
+type Table struct {
+	Name     string
+	Port     int
+	Encoding gnmi.Encoding
+	// MaxStreams caps the Subscribe calls open at once. 0 is no cap.
+	MaxStreams int
+	// Enable is the switch command that turns gNMI on.
+	Enable string
+	Groups []*Group
+
+	// Policy names the resolver that turns the table's facts into settings. It may be empty.
+	Policy string
+	Root   *Node
+	// Sources are in order of precedence: where two give one series, the earlier one wins.
+	Sources []*Source
+
+	detect        []*regexp.Regexp
+	ports, queues []nameRule
+	// definition is the table as written, with what it extends merged in.
+	definition string
+}
+
+// Equal reports whether two tables were made from the same definition.
+func (t *Table) Equal(other *Table) bool {
+	return t == other || (t != nil && other != nil && t.definition == other.definition)
+}
+
+// Group is the paths that share one Subscribe call.
+type Group struct {
+	Name   string
+	Origin string
+	// Target goes into the request's prefix.
+	Target string
+	Mode   gnmi.SubscriptionMode
+	// Pace is how many sample intervals lie between two samples of the group.
+	Pace int
+	// Essential groups hold the counters that the alerts need.
+	Essential bool
+	Paths     []*Path
+}
+
+// Path is one subscription.
+type Path struct {
+	Text string
+	// GNMI has its origin set.
+	GNMI *gnmi.Path
+	// Leaves are those that lie under the path, and Signals what they feed.
+	Leaves  []*Leaf
+	Signals []*fabric.Signal
+	// Enable is the switch command that the path needs, if there is one.
+	Enable string
+}
