@@ -1,8 +1,6 @@
-// Package audit holds the settings in a reading against what its ports are meant to be.
 package audit
 
 import (
-	"slices"
 	"strconv"
 
 	"roce_exporter/internal/fabric"
@@ -14,23 +12,32 @@ type Options struct {
 	AllQueues bool
 }
 
-// Export returns the reading as it is to be exported. It does not change the one it is given.
-func Export(reading fabric.Reading, profiles fabric.Profiles, _ Options) fabric.Reading {
-	out := reading
-	out.Samples = slices.Clip(out.Samples)
-	for _, s := range reading.Samples {
-		if s.Signal != fabric.PortInfo {
-			continue
-		}
-		port := s.Label("port")
-		profile, ok := profiles.For(reading.System, port)
-		if !ok {
-			continue
-		}
-		out.Samples = append(out.Samples, fabric.PortProfileInfo.Sample(1, port, profile.Name, string(profile.Mode)))
-		for _, priority := range profile.Priorities {
-			out.Samples = append(out.Samples, fabric.ProfilePriorityInfo.Sample(1, port, strconv.Itoa(priority)))
+// Export returns the reading as it is to be exported: with each port's profile and the findings
+// that are not ok, and without what does not matter to RoCE. It leaves its argument as it was.
+func Export(reading fabric.Reading, profiles fabric.Profiles, options Options) fabric.Reading {
+	sys := newSystem(reading, profiles)
+	var added []fabric.Sample
+	for _, p := range sys.ports {
+		added = p.appendProfile(added)
+		for c, r := range p.results {
+			if r.verdict != OK {
+				added = append(added, fabric.AuditFinding.Sample(1, p.name, c.id, string(r.verdict), r.found, r.wanted))
+			}
 		}
 	}
-	return out
+	reading.Samples = append(sys.trim(reading.Samples, options, len(added)), added...)
+	return reading
+}
+
+func (p *port) appendProfile(samples []fabric.Sample) []fabric.Sample {
+	if !p.declared() || p.exemption() == SkipManagement {
+		return samples
+	}
+	samples = append(samples, fabric.PortProfileInfo.Sample(1, p.name, p.profile.Name, string(p.profile.Mode)))
+	if p.exemption() == "" {
+		for priority := range classesOf(p.profile.Priorities...).each {
+			samples = append(samples, fabric.ProfilePriorityInfo.Sample(1, p.name, strconv.Itoa(priority)))
+		}
+	}
+	return samples
 }

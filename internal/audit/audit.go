@@ -1,0 +1,169 @@
+// Package audit holds the settings in a reading against what its ports are meant to be, and, where
+// no profile says, against each other.
+package audit
+
+import (
+	"cmp"
+
+	"roce_exporter/internal/fabric"
+)
+
+// Verdict is the outcome of a check, or the worst outcome of a port's checks.
+type Verdict string
+
+// The verdicts. Only a port can be Skipped.
+const (
+	OK      Verdict = "ok"
+	Wrong   Verdict = "wrong"
+	Unknown Verdict = "unknown"
+	Skipped Verdict = "skipped"
+)
+
+// Worse returns the graver of two verdicts.
+func Worse(a, b Verdict) Verdict {
+	for _, verdict := range []Verdict{Wrong, Unknown, OK} {
+		if a == verdict || b == verdict {
+			return verdict
+		}
+	}
+	return Skipped
+}
+
+// Finding is the outcome of one check of one port.
+type Finding struct {
+	Check   string  `json:"check"`
+	Verdict Verdict `json:"verdict"`
+	Found   string  `json:"found"`
+	Wanted  string  `json:"wanted"`
+	Why     string  `json:"why"`
+	// Fix is a command for a person to run. It is empty when the setting is right or no command is known.
+	Fix string `json:"fix,omitempty"`
+}
+
+// PortReport is all that the audit has to say of a port.
+type PortReport struct {
+	Port    string  `json:"port"`
+	Device  string  `json:"device,omitempty"`
+	Driver  string  `json:"driver,omitempty"`
+	Profile string  `json:"profile,omitempty"`
+	Verdict Verdict `json:"verdict"`
+	// Reason says why the port was skipped.
+	Reason   string    `json:"reason,omitempty"`
+	Findings []Finding `json:"findings"`
+}
+
+// Judge audits every port of a host or switch, in the reading's order.
+func Judge(reading fabric.Reading, profiles fabric.Profiles) []PortReport {
+	sys := newSystem(reading, profiles)
+	reports := make([]PortReport, 0, len(sys.ports))
+	for _, p := range sys.ports {
+		report := PortReport{
+			Port: p.name, Device: p.firstRDMA().device, Driver: p.driver, Profile: p.profile.Name,
+			Verdict: Skipped, Reason: p.skipReason(), Findings: []Finding{},
+		}
+		for c, r := range p.results {
+			report.Verdict = Worse(report.Verdict, r.verdict)
+			report.Findings = append(report.Findings, Finding{
+				Check: c.id, Verdict: r.verdict, Found: r.found, Wanted: r.wanted,
+				Why: cmp.Or(r.why, c.why), Fix: r.fix.command(p),
+			})
+		}
+		if report.Verdict == Skipped && report.Reason == "" {
+			report.Reason = "no profile, and no lossless setting"
+		}
+		reports = append(reports, report)
+	}
+	return reports
+}
+
+// check is one question about a port.
+type check struct {
+	id, why string
+	run     func(*port) result
+}
+
+// result is a check's answer. The zero value says that the check does not apply.
+type result struct {
+	verdict       Verdict
+	found, wanted string
+	// why, if set, replaces the check's own.
+	why string
+	fix fix
+}
+
+func (r result) because(why string) result {
+	r.why = why
+	return r
+}
+
+func pass(found, wanted string) result { return result{verdict: OK, found: found, wanted: wanted} }
+
+func fail(found, wanted string, f fix) result {
+	return result{verdict: Wrong, found: found, wanted: wanted, fix: f}
+}
+
+func doubt(found, wanted string, f fix) result {
+	return result{verdict: Unknown, found: found, wanted: wanted, fix: f}
+}
+
+func unread(wanted string) result { return doubt("not readable", wanted, fix{}) }
+
+const whyNoProfile = "This may be by design. Declare a profile to have it judged."
+
+var (
+	dscpMapCheck     = check{"dscp_map", "RoCE in another class is neither paused nor marked, only dropped.", checkDSCPMap}
+	pfcCheck         = check{"pfc", "Without PFC, a full buffer drops RoCE packets.", checkPFC}
+	globalPauseCheck = check{"global_pause", "Global pause stops every priority, and displaces PFC.", checkGlobalPause}
+	cnpClassCheck    = check{"cnp_class", "CNPs that wait behind data cannot slow the senders in time.", checkCNPClass}
+	mtuCheck         = check{"mtu", "RoCE packets past the smallest MTU of a path are lost.", checkMTU}
+	classifierCheck  = check{"classifier", "Unclassified traffic goes to the default, lossy queue.", checkClassifier}
+)
+
+// Each list is in the order in which a packet meets the settings.
+var (
+	hostChecks = []check{
+		{"tos", "The ToS gives RoCE its DSCP, and so its class on every hop.", checkToS},
+		{"trust", "Under PCP trust the DSCP is ignored, and RoCE misses its priority.", checkTrust},
+		dscpMapCheck,
+		pfcCheck,
+		globalPauseCheck,
+		{"buffer", "PFC guards a receive buffer. A lossless priority needs its own.", checkBuffer},
+		{"cable_length", "Packets in flight on a longer cable overrun the PFC headroom.", checkCableLength},
+		{"dcqcn", "Without DCQCN, senders do not slow down and pause spreads.", checkDCQCN},
+		{"cnp_dscp", "Switches give CNPs their fast queue by this DSCP.", checkCNPDSCP},
+		cnpClassCheck,
+		mtuCheck,
+		{"bond", "A flow is treated differently on each member of the bond.", checkBond},
+	}
+	switchChecks = []check{
+		classifierCheck,
+		dscpMapCheck,
+		pfcCheck,
+		globalPauseCheck,
+		{"ecn", "A queue that does not mark never tells senders to slow down.", checkECN},
+		cnpClassCheck,
+		mtuCheck,
+	}
+	tunnelChecks = []check{classifierCheck, dscpMapCheck, cnpClassCheck}
+)
+
+func (p *port) checks() []check {
+	switch {
+	case p.skipReason() != "":
+		return nil
+	case p.role == fabric.RoleTunnel:
+		return tunnelChecks
+	case p.system.kind == fabric.Switch:
+		return switchChecks
+	}
+	return hostChecks
+}
+
+// results yields the answer of each check that applies to the port.
+func (p *port) results(yield func(check, result) bool) {
+	for _, c := range p.checks() {
+		if r := c.run(p); r.verdict != "" && !yield(c, r) {
+			return
+		}
+	}
+}

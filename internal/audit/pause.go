@@ -1,0 +1,157 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+
+	"roce_exporter/internal/fabric"
+)
+
+func checkPFC(p *port) result {
+	if !p.declared() && p.pfc.on == 0 {
+		return checkUndeclaredLossy(p)
+	}
+	if !p.needsPFC() {
+		return result{}
+	}
+	need := demand{classes: p.priorities(), every: true}
+	if need.classes == 0 {
+		need = demand{classes: allClasses}
+	}
+	wanted := "on for " + need.describe("priority")
+	remedy := fix{action: enablePFC, classes: p.suitablePriorities()}
+	found := "on for priority " + p.pfc.on.String()
+	if p.pfc.on == 0 {
+		found = "off"
+	}
+
+	verdict := p.pfc.meet(need)
+	switch {
+	case p.pfcMode == "off":
+		return fail("mode off", wanted, remedy)
+	case p.pfcOperational.off():
+		return fail("not in force", wanted, remedy)
+	case verdict == Wrong && p.firmwareDCBX:
+		return fail(found, wanted, remedy).
+			because("Without PFC, RoCE is dropped. Firmware runs DCBX: check the switch.")
+	case verdict == Wrong:
+		return fail(found, wanted, remedy)
+	case p.pfcMode == "auto" && !p.pfcOperational.known:
+		return doubt("mode auto", wanted, remedy).because("PFC is in force only if the peer negotiates it by DCBX.")
+	case verdict == Unknown:
+		return unread(wanted)
+	}
+	return pass(found, wanted)
+}
+
+// suitablePriorities returns those to suggest for PFC.
+func (p *port) suitablePriorities() classes {
+	const usualPriority = 3
+	for _, set := range []classes{p.priorities(), p.landings(), p.tosClasses() &^ 1, p.system.lossless} {
+		if set != 0 {
+			return set
+		}
+	}
+	return classesOf(usualPriority)
+}
+
+// checkUndeclaredLossy is for a port with neither a profile nor a lossless priority.
+func checkUndeclaredLossy(p *port) result {
+	const wanted = "on, unless ECN alone is meant"
+	remedy := fix{action: enablePFC, classes: p.suitablePriorities()}
+	if p.system.kind != fabric.Switch {
+		if p.pfc.known == 0 {
+			return unread(wanted)
+		}
+		return doubt("off", wanted, remedy).because(whyNoProfile)
+	}
+	switch {
+	case p.pfcMode == "on" && p.pfc.known == allClasses:
+		return fail("mode on, but no no-drop priority", "a no-drop priority", remedy)
+	case p.pfc.known != 0 && p.dscp.targets()&p.system.losslessQueues != 0:
+		return doubt("off, yet classifies into a lossless queue", wanted, remedy).because(whyNoProfile)
+	}
+	return result{}
+}
+
+func checkGlobalPause(p *port) result {
+	const wanted = "off"
+	remedy := fix{action: disableGlobalPause}
+	switch {
+	case !p.declared() && p.pfc.on == 0:
+		return result{}
+	case p.pauseReceive.on() && p.pauseSend.on():
+		return fail("on", wanted, remedy)
+	case p.pauseReceive.on():
+		return fail("on for receive", wanted, remedy)
+	case p.pauseSend.on():
+		return fail("on for send", wanted, remedy)
+	case p.pauseReceive.known && p.pauseSend.known:
+		return pass("off", wanted)
+	case p.system.kind == fabric.Switch:
+		return result{} // Most switches do not stream it.
+	}
+	return unread(wanted)
+}
+
+func checkBuffer(p *port) result {
+	const wanted = "a buffer for lossless priorities alone"
+	lossless := p.priorities() & p.pfc.on
+	sized := false
+	for _, size := range p.bufferSize {
+		sized = sized || size.on()
+	}
+	// A NIC with no buffer at all does not show its buffers.
+	if !p.needsPFC() || lossless == 0 || !sized {
+		return result{}
+	}
+
+	var found string
+	for priority := range lossless.each {
+		buffer := p.buffer[priority]
+		if !buffer.known || !allClasses.has(buffer.value) || !p.bufferSize[buffer.value].known {
+			return unread(wanted)
+		}
+		found = fmt.Sprintf("priority %d in buffer %d", priority, buffer.value)
+		remedy := fix{action: assignBuffer, classes: p.pfc.on}
+		if p.bufferSize[buffer.value].off() {
+			return fail(found+", of 0 bytes", wanted, remedy)
+		}
+		if lossy := p.prioritiesIn(buffer) & p.pfc.off(); lossy != 0 {
+			return fail(found+", with lossy "+lossy.String(), wanted, remedy)
+		}
+	}
+	return pass(found, wanted)
+}
+
+func (n *nic) prioritiesIn(buffer optional) classes {
+	var set classes
+	for priority, b := range n.buffer {
+		if b == buffer {
+			set |= classesOf(priority)
+		}
+	}
+	return set
+}
+
+func checkCableLength(p *port) result {
+	if !p.needsPFC() || !p.headroomMeters.known {
+		return result{}
+	}
+	found := fmt.Sprintf("headroom for %d m", p.headroomMeters.value)
+	if p.cableBasis == "" || p.cableMeters <= 0 {
+		return doubt(found, "the cable's length", fix{}).
+			because("The transceiver gave no length. Reading it needs root.")
+	}
+	meters := int(math.Ceil(p.cableMeters))
+	wanted := fmt.Sprintf("at least %d m", meters)
+	remedy := fix{action: setCableLength, value: meters}
+	switch {
+	case p.headroomMeters.value >= meters:
+		return pass(found, wanted)
+	case p.cableBasis == "reach":
+		return doubt(found, fmt.Sprintf("the fibre's length, up to %d m", meters), remedy).
+			because("An optic states its reach. Its fibre may well be short enough.")
+	}
+	return fail(found, wanted, remedy)
+}
