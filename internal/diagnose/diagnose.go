@@ -1,6 +1,15 @@
 // Package diagnose finds the origins of PFC pauses from counters and cabling. It is a pure
 // function: the same input, in any order, gives the same report.
+//
+// For each priority and window it draws who waits for whom (wait.go), asks at each switch which
+// egress can be the reason (junction.go), and follows the answers to their ends (ring.go, trace.go).
+// A place at which trails end in enough windows (dossier.go) becomes an incident.
 package diagnose
+
+import (
+	"cmp"
+	"slices"
+)
 
 // Thresholds are the paused shares at which an origin whose bytes still move is reported.
 // A field left at 0 takes its default.
@@ -8,7 +17,92 @@ type Thresholds struct {
 	Ticket, Page float64
 }
 
+// The default thresholds.
+const (
+	DefaultTicket = 0.05
+	DefaultPage   = 0.2
+)
+
 // Diagnose builds the pause graph and names the incidents in it.
-func Diagnose(in Input, _ Thresholds) Report {
-	return Report{Time: in.Time, Incidents: []Incident{}, Summary: "No diagnosis."}
+func Diagnose(in Input, limits Thresholds) Report {
+	limits = Thresholds{Ticket: cmp.Or(limits.Ticket, DefaultTicket), Page: cmp.Or(limits.Page, DefaultPage)}
+	t := newTopology(in)
+	report := Report{Time: in.Time, Incidents: []Incident{}, Coverage: coverageOf(t.nodes), Graph: t.graph()}
+	for _, priority := range t.priorities() {
+		views := make([]*view, len(in.Windows))
+		for window := range views {
+			views[window] = newView(t, limits, priority, window)
+		}
+		for _, d := range dossiers(views, in.Windows) {
+			if incident, found := d.incident(); found {
+				report.Incidents = append(report.Incidents, incident)
+			}
+		}
+		if len(views) > 0 {
+			report.Graph.addEdges(views[0])
+		}
+	}
+	report.Incidents = Rank(report.Incidents)
+	report.Summary = Summarize(report.Incidents, report.Coverage)
+	return report
+}
+
+// Rank sorts incidents, the worst first, and keeps one for each origin and priority.
+func Rank(incidents []Incident) []Incident {
+	rank := func(in Incident) int {
+		n := 0
+		if in.Severity != Page {
+			n += 2
+		}
+		if in.Confidence == Low {
+			n++
+		}
+		return n
+	}
+	slices.SortStableFunc(incidents, func(a, b Incident) int {
+		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.Score, a.Score), a.Compare(b.Endpoint), a.Priority-b.Priority)
+	})
+	type key struct {
+		origin   Endpoint
+		priority int
+	}
+	seen := map[key]bool{}
+	return slices.DeleteFunc(incidents, func(in Incident) bool {
+		k := key{in.Endpoint, in.Priority}
+		repeated := seen[k]
+		seen[k] = true
+		return repeated
+	})
+}
+
+func coverageOf(nodes []*node) Coverage {
+	c := Coverage{Expected: len(nodes), Missing: []string{}}
+	for _, n := range nodes {
+		if n.State == Answering {
+			c.Answering++
+		} else {
+			c.Missing = append(c.Missing, n.Name)
+		}
+	}
+	return c
+}
+
+func (t *topology) graph() Graph {
+	g := Graph{Systems: make([]Node, len(t.nodes)), Cables: make([]Cable, 0, len(t.ports)/2), Edges: []Edge{}}
+	for i, n := range t.nodes {
+		g.Systems[i] = Node{Name: n.Name, Kind: n.Kind, State: n.State, LastSeen: n.LastSeen, Tier: n.tier}
+	}
+	for _, p := range t.ports {
+		if p.peer != nil && p.index < p.peer.index {
+			g.Cables = append(g.Cables, Cable{A: p.endpoint(), B: p.peer.endpoint()})
+		}
+	}
+	return g
+}
+
+func (g *Graph) addEdges(v *view) {
+	g.Edges = slices.Grow(g.Edges, len(v.waits))
+	for _, w := range v.waits {
+		g.Edges = append(g.Edges, w.edge(v.priority))
+	}
 }

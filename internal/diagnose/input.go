@@ -1,6 +1,7 @@
 package diagnose
 
 import (
+	"strings"
 	"time"
 
 	"roce_exporter/internal/fabric"
@@ -120,8 +121,8 @@ type Rates struct {
 // Events sums up the last EventMemory.
 type Events struct {
 	Count int
-	// Age is the time since the last one.
-	Age time.Duration
+	// First and Last are how long ago they happened.
+	First, Last time.Duration
 	// Dropped is how many packets they cost.
 	Dropped float64
 	// Active is set while the queue is held out of service.
@@ -134,6 +135,22 @@ func (e Events) any() bool { return e.Count > 0 || e.Active }
 type Endpoint struct {
 	System string `json:"system"`
 	Port   string `json:"port"`
+}
+
+// Compare orders endpoints by name.
+func (e Endpoint) Compare(other Endpoint) int {
+	if e.System != other.System {
+		return strings.Compare(e.System, other.System)
+	}
+	return strings.Compare(e.Port, other.Port)
+}
+
+// String gives the system and the port, as far as they are known.
+func (e Endpoint) String() string {
+	if e.System == "" {
+		return "the fabric"
+	}
+	return strings.TrimSpace(e.System + " " + e.Port)
 }
 
 // Cable joins two ports.

@@ -134,7 +134,7 @@ func (c Coverage) Complete() bool { return c.Expected > 0 && c.Answering == c.Ex
 // Ratio is the share of the expected systems that answered, and 0 if there are none.
 func (c Coverage) Ratio() float64 { return float64(c.Answering) / float64(max(c.Expected, 1)) }
 
-// Graph is the fabric with its pauses in the newest window. Everything in it is sorted by name.
+// Graph is the fabric with its pauses in the newest window. Its order is the same for the same fabric.
 type Graph struct {
 	Systems []Node  `json:"systems"`
 	Cables  []Cable `json:"cables"`

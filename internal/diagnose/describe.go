@@ -1,0 +1,245 @@
+package diagnose
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"roce_exporter/internal/fabric"
+)
+
+// describe puts an incident into words.
+func (d dossier) describe(in *Incident, roots []*exit) {
+	words := wording(*in)
+	in.Summary, in.Remedy = fmt.Sprintf(words.summary, in.Endpoint), words.remedy
+	for _, e := range roots[:min(len(roots), 3)] {
+		in.note(e.describe())
+	}
+	strongest := slices.MaxFunc(d.entering(), func(a, b *wait) int { return cmp.Compare(a.weight(), b.weight()) })
+	in.note(d.view.describeWait(strongest))
+	if len(roots) == 1 {
+		in.note(d.loopVerdict(roots[0]))
+	}
+	d.noteEvents(in)
+	d.noteDoubts(in)
+	if count, length := d.streak(func(o *origin) bool { return len(o.tree) > 0 }); count > 0 && !d.event {
+		in.note("Seen for at least " + span(length) + ".")
+	}
+}
+
+func (in *Incident) note(evidence string) {
+	if evidence != "" {
+		in.Evidence = append(in.Evidence, evidence)
+	}
+}
+
+type words struct{ summary, remedy string }
+
+func wording(in Incident) words {
+	switch in.Kind {
+	case PauseStorm:
+		return words{"%s is sending a pause storm", "Shut its switch port, drain the host and reset the NIC."}
+	case SlowReceiver:
+		return words{"%s takes data in too slowly", "Check the NIC's PCIe width and speed, ACS and IOMMU settings, and NUMA placement."}
+	case Congestion:
+		return words{"%s is congested, and pauses spread from it", "Check DCQCN, then the switch's buffer sharing, then job placement and ECMP balance."}
+	case Deadlock:
+		return words{"A ring of switch ports through %s is deadlocked", "Flap one link of the ring. Then look for flooding, routing loops and down-then-up detours."}
+	case SuspectedDeadlock:
+		return words{"Switch ports wait for each other in a ring through %s", "Look for flooding, routing loops and down-then-up detours. Keep the watchdogs on."}
+	case SwitchPausing:
+		return words{"%s sends pauses with no visible cause", "Check the switch's buffer and XOFF settings, and its log for ASIC faults."}
+	case Watchdog:
+		return words{"A watchdog fired on pauses from %s, or from beyond it", "Find what that switch was waiting for: run diagnose with --time at the event. Keep the watchdog on."}
+	}
+	switch {
+	case in.System == "":
+		return words{"The origin is inside %s, where nothing is seen", "Read the PFC counters on the victims' switches, and restore or add their telemetry and LLDP."}
+	case in.Port == "":
+		return words{"The origin is at or beyond %s, which cannot be seen", "Read the PFC counters on that switch, and restore its telemetry."}
+	}
+	return words{"The origin is beyond %s, whose peer is not known", "Check what is plugged into that port. Turn LLDP on there, or declare the cable."}
+}
+
+func (v *view) describeWait(w *wait) string {
+	if w.share < LeastShare {
+		return ""
+	}
+	amount := percent(w.share) + " of the time"
+	if w.basis != Measured {
+		amount = "up to " + amount + " (a bound from frame counts)"
+	}
+	how := ""
+	if w.to.lane(v.priority).Global || w.from.lane(v.priority).Global {
+		how = " with 802.3x frames, which stop every priority,"
+	}
+	line := fmt.Sprintf("%s pauses %s%s %s", name(w.to), name(w.from), how, amount)
+	switch {
+	case w.stalled:
+		line += ", and next to nothing gets through"
+	case w.basis == Backed:
+		line += fmt.Sprintf("; a queue stands there at %s of line rate", percent(w.moved.X))
+	case w.moved.Known:
+		line += fmt.Sprintf("; %s of line rate gets through", percent(w.moved.X))
+	}
+	return line + "."
+}
+
+func (e *exit) describe() string {
+	var facts []string
+	if e.load.Known {
+		facts = append(facts, "sends "+percent(min(e.load.X, 1))+" of line rate")
+	}
+	if e.rates.Depth.positive() {
+		facts = append(facts, fmt.Sprintf("queues %.0f KiB", e.rates.Depth.X/1024))
+	}
+	if e.rates.Marks.positive() {
+		facts = append(facts, fmt.Sprintf("marks %.0f packets/s", e.rates.Marks.X))
+	}
+	return fmt.Sprintf("%s %s.", name(e.port), strings.Join(facts, ", "))
+}
+
+// loopVerdict names the first broken link of the DCQCN loop that runs through a congested port.
+func (o *origin) loopVerdict(root *exit) string {
+	var receiver Loop
+	if root.port.peer.onHost() {
+		receiver = root.port.peer.Loop
+	}
+	var handled, ignored Value
+	for _, b := range o.tree {
+		if b.from.onHost() {
+			handled, ignored = handled.plus(b.from.Loop.CNPsHandled), ignored.plus(b.from.Loop.CNPsIgnored)
+		}
+	}
+	marks := root.rates.Marks.or(receiver.MarksReceived)
+	switch {
+	case root.port.Mode == fabric.ModePFCOnly:
+		return "The profile is pfc-only: nothing but pauses slows the senders."
+	case !marks.Known:
+		return ""
+	case marks.X == 0 && !receiver.MarksReceived.positive():
+		return "DCQCN: the port marks nothing. ECN is off on its queue, starts above XOFF, or the packets are not ECN-capable."
+	case receiver.CNPsSent.Known && receiver.CNPsSent.X == 0:
+		return fmt.Sprintf("DCQCN: packets are marked, but %s sends no CNPs.", name(root.port.peer))
+	case ignored.X > handled.X:
+		return "DCQCN: the paused senders ignore their CNPs."
+	case handled.Known && handled.X == 0 && receiver.CNPsSent.positive():
+		return "DCQCN: CNPs are sent, but none reaches the paused senders."
+	case handled.positive():
+		return "DCQCN: packets are marked and senders react, but not enough."
+	}
+	return ""
+}
+
+func (v Value) plus(other Value) Value {
+	return Value{X: v.X + other.X, Known: v.Known || other.Known}
+}
+
+func (o *origin) noteEvents(in *Incident) {
+	var watchdog Events
+	var fired []string
+	var drops float64
+	for _, b := range o.tree {
+		drops += o.view.rates(b.from).Drops.X
+		if b.watchdog.any() {
+			watchdog, fired = watchdog.plus(b.watchdog), append(fired, name(b.from))
+		}
+	}
+	if _, protection := o.events(); protection.any() {
+		in.note(fmt.Sprintf("The NIC's storm protection fired %s, last %s ago.", Count(protection.Count, "time"), span(protection.Last)))
+	}
+	if watchdog.Count > 0 {
+		in.note(fmt.Sprintf("The watchdog fired %s on %s, last %s ago.", Count(watchdog.Count, "time"), List(fired, 3), span(watchdog.Last)))
+	} else if watchdog.Active {
+		in.note(fmt.Sprintf("The watchdog holds %s out of service.", List(fired, 3)))
+	}
+	if drops > 0 {
+		in.note(fmt.Sprintf("The paused queues drop %.0f packets/s.", max(drops, 1)))
+	} else if watchdog.Dropped > 0 {
+		in.note(fmt.Sprintf("The watchdog dropped %.0f packets.", watchdog.Dropped))
+	}
+}
+
+// noteDoubts gives the reasons for less than high confidence.
+func (d dossier) noteDoubts(in *Incident) {
+	if i := slices.IndexFunc(d.tree, func(b branch) bool { return b.hops == 1 && b.disputed }); i >= 0 && d.running(func(o *origin) bool { return o.disputed }) {
+		w := d.tree[i]
+		in.note(fmt.Sprintf("The ends disagree: %s counts %s sent, %s counts %s received. Check PFC at both, and the cabling.",
+			name(w.to), percent(w.far.X), name(w.from), percent(w.near.X)))
+	}
+	switch {
+	case d.doubtful():
+		in.note("A paused port on the same switch could explain these victims as well.")
+	case d.contested:
+		in.note("Frame counts alone cannot show how long the pauses last.")
+	case d.site == atHost && d.nothingWaits():
+		in.note("No other port is held up.")
+	}
+	var missing []string
+	for _, n := range d.systems() {
+		if n.State != Answering && (!n.isHost() || d.port != nil && n == d.port.node) {
+			missing = append(missing, n.describeAbsence(d.view.now))
+		}
+	}
+	if len(missing) > 0 {
+		in.note(List(missing, 3) + ".")
+	}
+}
+
+func (n *node) describeAbsence(now time.Time) string {
+	switch {
+	case n.State == Blind:
+		return n.Name + " gives no pause counters"
+	case n.LastSeen.IsZero():
+		return n.Name + " gives no data"
+	}
+	return n.Name + " has been silent for " + span(now.Sub(n.LastSeen))
+}
+
+// Summarize says in one line what a report has found, and how much of the fabric that speaks for.
+func Summarize(incidents []Incident, c Coverage) string {
+	seen := fmt.Sprintf("%d of %s", c.Answering, Count(c.Expected, "system"))
+	switch {
+	case len(incidents) > 0:
+		return fmt.Sprintf("%s. %s answered.", Count(len(incidents), "incident"), seen)
+	case c.Answering == 0:
+		return "No data: no system gave pause counters at that time, so nothing is known of the fabric."
+	case !c.Complete():
+		return fmt.Sprintf("No lasting pause seen, but only %s answered: the rest is unknown.", seen)
+	}
+	return fmt.Sprintf("No incident. %s answered.", seen)
+}
+
+// Count gives a number with its noun.
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
+
+// List joins the first few items, and counts the rest.
+func List(items []string, most int) string {
+	if len(items) <= most {
+		return strings.Join(items, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+}
+
+func name(p *port) string {
+	if p == nil {
+		return "an unknown peer"
+	}
+	return p.endpoint().String()
+}
+
+func percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+func span(d time.Duration) string {
+	if d < 2*time.Minute {
+		return fmt.Sprintf("%.0f s", d.Seconds())
+	}
+	return fmt.Sprintf("%.0f min", d.Minutes())
+}

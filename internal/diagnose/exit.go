@@ -1,0 +1,145 @@
+package diagnose
+
+import (
+	"cmp"
+	"slices"
+)
+
+// switchView is a switch that sends pauses, with the egress ports that could be the reason.
+type switchView struct {
+	node *node
+	// dark is set where the switch gives no pause counters, so that its ports are rebuilt from the
+	// far ends of their cables. patchy is set where some cable is seen from neither end.
+	dark, patchy bool
+	exits        []*exit
+	junctions    map[ingress]*junction
+}
+
+// exit is an egress port of a switch.
+type exit struct {
+	port  *port
+	wait  *wait
+	rates Rates
+	// load is the utilisation over all priorities.
+	load    Value
+	blocked bool
+	grade   grade
+}
+
+// grade ranks the signs of congestion.
+type grade int
+
+const (
+	idle grade = iota
+	// busy ports send, and say nothing of their queue.
+	busy
+	// fullAndEmpty ports run at line rate with no queue, as one sender alone can make them.
+	fullAndEmpty
+	queued
+	full
+	fullAndQueued
+)
+
+func (v *view) switchAt(n *node) *switchView {
+	s := v.switches[n]
+	if s != nil {
+		return s
+	}
+	s = &switchView{node: n, dark: true, junctions: map[ingress]*junction{}}
+	v.switches[n] = s
+	for _, p := range n.ports {
+		e := v.exitAt(p)
+		s.exits = append(s.exits, e)
+		s.dark = s.dark && !e.rates.Paused.Known && !e.rates.FramesReceived.Known
+		s.patchy = s.patchy || p.peer != nil && v.unseen[p.index]
+	}
+	return s
+}
+
+func (v *view) exitAt(p *port) *exit {
+	e := &exit{port: p, wait: v.outgoing[p.index], rates: v.rates(p)}
+	sent := e.rates.Sent.or(v.rates(p.peer).Received)
+	if speed := p.speed(); speed > 0 {
+		e.load = p.traffic(v.window).Sent.or(p.peer.traffic(v.window).Received).or(sent).over(speed)
+	}
+	if w := e.wait; w != nil {
+		certain := w.event() || w.firm() && w.share >= v.limits.Ticket
+		e.blocked = certain || !e.load.atLeast(saturated) && w.share >= 0.1*e.busy()
+	}
+	if carries := !sent.Known || sent.X > 0 || e.rates.Depth.positive(); carries {
+		e.grade = gradeOf(e.load, e.rates)
+	}
+	return e
+}
+
+func gradeOf(load Value, r Rates) grade {
+	hasQueue := r.Depth.atLeast(standingQueue) || r.Marks.positive()
+	switch {
+	case load.atLeast(saturated) && hasQueue:
+		return fullAndQueued
+	case load.atLeast(saturated) && r.Depth.Known:
+		return fullAndEmpty
+	case load.atLeast(saturated):
+		return full
+	case hasQueue:
+		return queued
+	case load.atLeast(0.5) && !r.Depth.Known:
+		return busy
+	}
+	return idle
+}
+
+// busy is the share of time for which the port is sending or paused.
+func (e *exit) busy() float64 {
+	if e.wait == nil {
+		return min(1, e.load.X)
+	}
+	return min(1, e.load.X+e.wait.weight())
+}
+
+// canHold reports whether the port is busy enough to be behind an ingress's pauses.
+func (e *exit) canHold(in ingress) bool {
+	if e.wait != nil && e.wait.remembered() && !in.event {
+		return false
+	}
+	return !e.load.Known || e.busy() >= max(float64(in.floor)/20, LeastShare)
+}
+
+func (e *exit) descends() bool {
+	return e.port.peer == nil || e.port.peer.node.tier < e.port.node.tier
+}
+
+func (e *exit) clearlyCongested() bool { return e.grade >= queued }
+
+// likeliest returns the congested ports between which the counters cannot decide, in name order.
+func likeliest(roots []*exit) []*exit {
+	roots = slices.Clone(roots)
+	slices.SortFunc(roots, func(a, b *exit) int { return cmp.Compare(a.port.index, b.port.index) })
+	roots = slices.Compact(roots)
+	for _, measure := range []func(*exit) float64{
+		func(e *exit) float64 { return float64(e.grade) },
+		func(e *exit) float64 { return e.rates.Depth.X },
+		func(e *exit) float64 { return e.rates.Marks.X },
+		(*exit).elephantRate,
+		func(e *exit) float64 { return e.load.X },
+	} {
+		var most float64
+		for _, e := range roots {
+			most = max(most, measure(e))
+		}
+		roots = filter(roots, func(e *exit) bool { return measure(e) >= 0.9*most })
+	}
+	return roots
+}
+
+func (e *exit) elephantRate() (sum float64) {
+	for _, flow := range flowsTo(e.port.peer, e.port.node.Flows) {
+		sum += flow.BytesPerSecond
+	}
+	return sum
+}
+
+// flowsTo returns the flows that end at a host's port.
+func flowsTo(p *port, flows []Flow) []Flow {
+	return filter(flows, func(f Flow) bool { return p != nil && slices.Contains(p.Addresses, f.Destination) })
+}

@@ -1,0 +1,168 @@
+package diagnose
+
+import "slices"
+
+// branch is a wait in an origin's tree.
+type branch struct {
+	*wait
+	// parent is the index of the branch that holds this one up, or -1.
+	parent, hops int
+	// weakest is the smallest weight on the way from the origin.
+	weakest float64
+}
+
+// measures sum up an origin in one window.
+type measures struct {
+	// level is the largest share, beyond a mere bound, that is the origin's doing.
+	level float64
+	// spread is the level on and behind other switches than the one that is the origin.
+	spread float64
+	// suspicion is the share that bounds alone allow, all the way to a host two or more cables off.
+	suspicion float64
+	// direct is the largest measured share on the origin's own cables, and confessed the largest
+	// that the origin's own counters allow.
+	direct, confessed float64
+	// rooted is set where the origin's own cables show more than a bound. contested is set where its
+	// level comes from victims that another origin may hold up as well.
+	rooted, contested bool
+	// stalled, disputed and event say whether any of its own cables is, or had one.
+	stalled, disputed, event bool
+}
+
+// trace finds what each origin holds up. The dead ends come last, as a real origin may explain them.
+func (v *view) trace() {
+	for _, deadEnds := range []bool{false, true} {
+		for _, o := range v.origins {
+			if o.isDeadEnd() == deadEnds && !o.absorbed {
+				o.grow()
+			}
+		}
+	}
+	for _, o := range v.origins {
+		o.measureTree()
+	}
+}
+
+// grow walks from the origin against the waits, breadth first.
+func (o *origin) grow() {
+	entering := o.entering()
+	if !slices.ContainsFunc(entering, func(w *wait) bool { return w.weight() >= o.view.limits.Ticket }) {
+		return
+	}
+	o.measureCables(entering)
+	o.add(entering, -1)
+	visited := map[region]bool{}
+	for i := 0; i < len(o.tree); i++ {
+		w := o.tree[i].wait
+		for _, j := range w.feeds {
+			if j.visitor != o {
+				j.visitor = o
+				o.add(j.waits, i)
+			}
+		}
+		for _, r := range w.regionsBehind() {
+			if !visited[r] {
+				visited[r] = true
+				o.absorb(r, i)
+			}
+		}
+	}
+}
+
+func (o *origin) add(waits []*wait, parent int) {
+	hops, weakest := 1, 1.0
+	if parent >= 0 {
+		hops, weakest = o.tree[parent].hops+1, o.tree[parent].weakest
+	}
+	for _, w := range waits {
+		if w.visitor == o {
+			continue
+		}
+		w.visitor = o
+		w.claims++
+		if o.rooted {
+			w.firmClaims++
+		}
+		o.tree = append(o.tree, branch{wait: w, parent: parent, hops: hops, weakest: min(weakest, w.weight())})
+	}
+}
+
+// regionsBehind returns the unseen places into which this wait sends its pause.
+func (w *wait) regionsBehind() []region {
+	switch {
+	case w.from == nil && w.to.onHost():
+		return []region{uncharted, looseEnds}
+	case w.from == nil:
+		return []region{uncharted}
+	case w.from.node.isDarkSwitch():
+		return []region{w.from.node.region}
+	}
+	return nil
+}
+
+// absorb takes over the trails that end in a region into which the origin sends pauses. Without
+// this, one storm seen from the hosts alone would be an incident at each of their switches.
+func (o *origin) absorb(r region, parent int) {
+	if o.isDeadEnd() || !o.rooted {
+		return
+	}
+	for _, end := range o.view.deadEnds[r] {
+		waits := end.entering()
+		if o.tree[parent].weakest >= 0.5 || !slices.ContainsFunc(waits, (*wait).hard) {
+			end.absorbed = true
+			o.add(waits, parent)
+		}
+	}
+}
+
+func (o *origin) measureCables(entering []*wait) {
+	for _, w := range entering {
+		if w.basis == Measured {
+			o.direct = max(o.direct, w.share)
+		}
+		o.confessed = max(o.confessed, w.far.or(Known(w.share)).X)
+		o.rooted = o.rooted || w.event() || w.firm() && w.share >= o.view.limits.Ticket
+		o.stalled = o.stalled || w.stalled
+		o.disputed = o.disputed || w.disputed
+		o.event = o.event || w.event()
+	}
+}
+
+func (o *origin) measureTree() {
+	var exclusive float64
+	for _, b := range o.tree {
+		if b.weakest < o.view.limits.Ticket {
+			continue
+		}
+		if b.hops > 1 && b.from.onHost() && !b.firm() && b.firmClaims == 0 {
+			o.suspicion = max(o.suspicion, b.weakest)
+		}
+		share := o.shareOf(b)
+		o.level = max(o.level, share)
+		if b.hops > 1 || b.from.onSwitch() {
+			o.spread = max(o.spread, share)
+		}
+		if b.claims == 1 {
+			exclusive = max(exclusive, share)
+		}
+	}
+	o.contested = !o.rooted && exclusive < o.view.limits.Ticket
+}
+
+// shareOf returns how much of a wait counts against the origin.
+func (o *origin) shareOf(b branch) float64 {
+	switch {
+	case !b.firm():
+		return 0
+	case b.hops == 1:
+		return b.share
+	case !o.rooted && b.firmClaims > 0:
+		return 0
+	case !o.rooted:
+		return min(b.share, b.weakest)
+	case o.site == atHost || b.claims > 1:
+		// Senders that share a port wait for each other too, so they overstate what the receiver does.
+		return 0
+	}
+	return b.share
+}

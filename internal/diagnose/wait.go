@@ -1,0 +1,169 @@
+package diagnose
+
+import (
+	"cmp"
+	"time"
+)
+
+// Shares of time, or of line rate.
+const (
+	// LeastShare is the smallest paused share that makes an edge.
+	LeastShare = 0.01
+	// stallShare leaves room for counters that refresh once a second, and so read a fifth short in 5 s.
+	stallShare = 0.75
+	stormShare = 0.9
+	// trickle is the share of line rate below which nothing counts as moving.
+	trickle   = 0.01
+	saturated = 0.9
+	// tolerance is how far the two ends of a cable may differ.
+	tolerance = 0.1
+)
+
+const (
+	// standingQueue is a depth in bytes that packets merely passing through do not explain.
+	standingQueue = 32 << 10
+	// assumedSpeed, 100 Gbit/s, serves where neither end states one.
+	assumedSpeed = 100e9 / 8
+	// longestPause is the most that one frame can ask for, in byte times: 65,535 quanta of 512 bits.
+	longestPause = 65535 * 64
+	// eventEcho is how long an event can still explain pauses elsewhere.
+	eventEcho = time.Minute
+)
+
+// PauseBound is the largest share of time for which so many frames per second can stop a link of
+// that speed, in bytes per second.
+func PauseBound(frames, speed float64) float64 {
+	return min(1, frames*longestPause/cmp.Or(speed, assumedSpeed))
+}
+
+// wait is an edge of the pause graph: the port `from` is paused by the port `to`. One may be nil.
+type wait struct {
+	from, to *port
+	// share is what the pause counters show, whatever events there were.
+	share float64
+	basis Basis
+	// moved is the share of line rate that still gets through, or at most that if it counts all priorities.
+	moved Value
+	// flowing is set where this very priority is seen to move.
+	flowing, stalled bool
+	// near and far are what `from` and `to` each say of the share, measured or as a bound.
+	near, far Value
+	disputed  bool
+	// watchdog is that of `from`, and protection that of `to`.
+	watchdog, protection Events
+
+	// junction explains this wait, and feeds are the junctions that it explains.
+	junction *junction
+	feeds    []*junction
+	// claims counts the origins that reach this wait, and firmClaims those that rest on more than a bound.
+	claims, firmClaims int
+	visitor            *origin
+}
+
+func (w *wait) event() bool { return w.watchdog.any() || w.protection.any() }
+
+// hard reports whether the lane is, or lately was, at a full stop.
+func (w *wait) hard() bool { return w.stalled || w.event() }
+
+// remembered reports whether an old event is all that there is.
+func (w *wait) remembered() bool {
+	echoes := w.watchdog.Active || w.watchdog.Count > 0 && w.watchdog.Last <= eventEcho
+	return w.share < LeastShare && !echoes
+}
+
+// firm reports whether the share is more than an upper bound.
+func (w *wait) firm() bool { return w.basis != Bounded }
+
+// weight counts an event as a full stop, since pause counters can freeze while protection acts.
+func (w *wait) weight() float64 {
+	if w.event() {
+		return 1
+	}
+	return w.share
+}
+
+func (w *wait) edge(priority int) Edge {
+	e := Edge{From: w.from.endpoint(), To: w.to.endpoint(), Priority: priority, Share: w.weight(), Basis: w.basis, Stalled: w.stalled}
+	if w.event() && !w.stalled {
+		e.Basis = Event
+	}
+	return e
+}
+
+// rates returns what a port's lane did in the view's window.
+func (v *view) rates(p *port) Rates {
+	lane := p.lane(v.priority)
+	if v.window >= len(lane.Rates) {
+		return Rates{}
+	}
+	r := lane.Rates[v.window]
+	// Frames without any time are not possible. Some Broadcom firmware leaves its whole block of
+	// durations and per-priority bytes at 0.
+	timeless := func(time, frames Value) bool { return time.Known && time.X == 0 && frames.atLeast(10) }
+	if timeless(r.Paused, r.FramesReceived) || timeless(r.Pausing, r.FramesSent) {
+		r.Paused, r.Pausing = Value{}, Value{}
+		if !r.Sent.positive() && !r.Received.positive() {
+			r.Sent, r.Received = Value{}, Value{}
+		}
+	}
+	return r
+}
+
+// weigh measures how long `to` keeps `from` waiting, from whichever ends can tell.
+func (v *view) weigh(from, to *port) wait {
+	near, far := v.rates(from), v.rates(to)
+	speed := cmp.Or(from.speed(), to.speed(), assumedSpeed)
+	w := wait{
+		from: from, to: to, basis: Measured,
+		near:     near.Paused.or(bound(near.FramesReceived, speed)),
+		far:      far.Pausing.or(bound(far.FramesSent, speed)),
+		watchdog: from.lane(v.priority).Watchdog, protection: to.lane(v.priority).Protection,
+	}
+	var farLeads bool
+	if near.Paused.Known || far.Pausing.Known {
+		w.share = max(near.Paused.X, far.Pausing.X)
+		farLeads = far.Pausing.Known && far.Pausing.X == w.share
+		w.disputed = w.near.below(w.share-tolerance) || w.far.below(w.share-tolerance)
+	} else {
+		w.share, w.basis = max(w.near.X, w.far.X), Bounded
+		farLeads = w.far.Known && w.far.X == w.share
+	}
+
+	// The ends are sampled at different moments, so the bytes come from the end that gave the share.
+	own, total := near.Sent.or(far.Received), from.traffic(v.window).Sent.or(to.traffic(v.window).Received)
+	if farLeads {
+		own, total = far.Received.or(near.Sent), to.traffic(v.window).Received.or(from.traffic(v.window).Sent)
+	}
+	own, total = own.over(speed), total.over(speed)
+	if total.below(trickle) && total.X < own.X {
+		own = total
+	}
+	w.moved, w.flowing = own.or(total), own.atLeast(trickle)
+
+	if w.basis == Measured {
+		w.stalled = w.share >= stallShare && w.moved.below(trickle) || w.share >= 0.95 && !own.Known
+	} else {
+		w.tighten(own, near.Depth)
+	}
+	return w
+}
+
+// tighten lowers a bound by the time spent sending, and looks for the lost progress that backs it.
+func (w *wait) tighten(sent, depth Value) {
+	w.share = min(w.share, max(0, 1-sent.X))
+	// Microbursts on a link that is nearly idle can also make many frames, but they move some bytes.
+	w.stalled = w.share >= stallShare && (w.moved.below(trickle/10) || w.moved.below(trickle) && depth.positive())
+	// A port with a standing queue is sending whenever it is not paused.
+	if w.stalled || depth.atLeast(standingQueue) && w.moved.below(saturated) {
+		w.basis = Backed
+	}
+}
+
+func bound(frames Value, speed float64) Value {
+	return Value{X: PauseBound(frames.X, speed), Known: frames.Known}
+}
+
+// over divides a value.
+func (v Value) over(divisor float64) Value {
+	return Value{X: v.X / divisor, Known: v.Known}
+}
