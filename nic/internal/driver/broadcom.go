@@ -1,0 +1,95 @@
+package driver
+
+import "roce_exporter/internal/fabric"
+
+// Broadcom's bnxt_re and bnxt_en. The names are from Linux's bnxt_re/hw_counters.c, bnxt_re/debugfs.c
+// and bnxt_ethtool.c. Rows come in the order of their name sets: up to Linux 6.12, since the renaming
+// of 2025, and out of tree. The configfs files are the out-of-tree driver's.
+var broadcom = Table{
+	Name:    "bnxt_re",
+	Drivers: []string{"bnxt_en"},
+	RDMA: []Row{
+		{Signal: fabric.CNPSent, Counter: "tx_cnp_pkts"},
+		{Signal: fabric.CNPHandled, Counter: "rx_cnp_pkts"},
+		{Signal: fabric.ECNMarkedReceived, Counter: "rx_ecn_marked_pkts"},
+		{Signal: fabric.OutOfSequence, Counter: "oos_drop_count"},
+		{Signal: fabric.SequenceNAKs, Counter: "seq_err_naks_rcvd"},
+		{Signal: fabric.ImpliedNAKs, Counter: "missing_resp"},
+		{Signal: fabric.AckTimeouts, Counter: "to_retransmits"},
+		{Signal: fabric.RetriesExceeded, Counter: "max_retry_exceeded"},
+		{Signal: fabric.DuplicateRequests, Counter: "dup_req"},
+		{Signal: fabric.RNRNAKs, Counter: "rnr_naks_rcvd"},
+		{Signal: fabric.OutOfBuffer, Counter: "rx_out_of_buffer"},
+		{Signal: fabric.RemoteAccessErrors, Counter: "remote_access_err", Label: requester},
+		{Signal: fabric.InvalidRequests, Counter: "remote_invalid_req_err"},
+		{Signal: fabric.RDMAReceiveDiscards, Counter: "rx_roce_discards"},
+		{Signal: fabric.RDMASendDiscards, Counter: "tx_roce_discards"},
+		{Signal: fabric.RDMAReceivedBytes, Counter: "rx_bytes"},
+		{Signal: fabric.RDMASentBytes, Counter: "tx_bytes"},
+		{Signal: fabric.RDMAReceivedPackets, Counter: "rx_pkts"},
+		{Signal: fabric.RDMASentPackets, Counter: "tx_pkts"},
+
+		{Signal: fabric.CNPSent, Counter: "np_cnp_pkts"},
+		{Signal: fabric.CNPHandled, Counter: "rp_cnp_handled"},
+		{Signal: fabric.ECNMarkedReceived, Counter: "np_ecn_marked_roce_packets"},
+		{Signal: fabric.OutOfSequence, Counter: "out_of_sequence"},
+		{Signal: fabric.SequenceNAKs, Counter: "packet_seq_err"},
+		{Signal: fabric.ImpliedNAKs, Counter: "implied_nak_seq_err"},
+		{Signal: fabric.AckTimeouts, Counter: "local_ack_timeout_err"},
+		{Signal: fabric.DuplicateRequests, Counter: "duplicate_request"},
+		{Signal: fabric.RNRNAKs, Counter: "rnr_nak_retry_err"},
+		{Signal: fabric.OutOfBuffer, Counter: "out_of_buffer"},
+		{Signal: fabric.CompletionErrors, Counter: "req_cqe_error", Label: requester},
+		{Signal: fabric.CompletionErrors, Counter: "resp_cqe_error", Label: responder},
+		{Signal: fabric.RemoteAccessErrors, Counter: "req_remote_access_errors", Label: requester},
+		{Signal: fabric.RemoteAccessErrors, Counter: "resp_remote_access_errors", Label: responder},
+		{Signal: fabric.InvalidRequests, Counter: "req_remote_invalid_request"},
+		{Signal: fabric.LengthErrors, Counter: "resp_local_length_error"},
+
+		{Signal: fabric.CNPSent, Counter: "np_cnp_sent"},
+		{Signal: fabric.CNPIgnored, Counter: "rp_cnp_ignored"},
+		{Signal: fabric.Retransmissions, Counter: "roce_adp_retrans"},
+		{Signal: fabric.ICRCErrors, Counter: "rx_icrc_encapsulated"},
+		{Signal: fabric.CompletionFlushes, Counter: "req_cqe_flush_error", Label: requester},
+		{Signal: fabric.CompletionFlushes, Counter: "resp_cqe_flush_error", Label: responder},
+	},
+	Ethtool: []Row{
+		{Signal: fabric.PFCFramesReceived, Counter: "rx_pfc_ena_frames_pri{p}"},
+		{Signal: fabric.PFCFramesSent, Counter: "tx_pfc_ena_frames_pri{p}"},
+		{Signal: fabric.PFCPauseReceived, Counter: "pfc_pri{p}_rx_duration_us", Unit: Microseconds},
+		{Signal: fabric.PFCPauseSent, Counter: "pfc_pri{p}_tx_duration_us", Unit: Microseconds},
+		{Signal: fabric.PFCTransitions, Counter: "pfc_pri{p}_rx_transitions"},
+		// These are the counters of the priority's queue, so priorities that share one repeat its value.
+		{Signal: fabric.PriorityReceivedBytes, Counter: "rx_bytes_pri{p}", ZeroIsUnknown: true},
+		{Signal: fabric.PrioritySentBytes, Counter: "tx_bytes_pri{p}", ZeroIsUnknown: true},
+		{Signal: fabric.GlobalPauseFramesReceived, Counter: "rx_pause_frames"},
+		{Signal: fabric.GlobalPauseFramesSent, Counter: "tx_pause_frames"},
+
+		{Signal: fabric.PortReceivedBytes, Counter: "rx_bytes"},
+		{Signal: fabric.PortSentBytes, Counter: "tx_bytes"},
+		{Signal: fabric.PortReceiveDiscards, Counter: "rx_stat_discard"},
+		{Signal: fabric.PortSendDiscards, Counter: "tx_stat_discard"},
+		{Signal: fabric.PortOversizePackets, Counter: "rx_ovrsz_frames"},
+		{Signal: fabric.PortCRCErrors, Counter: "rx_fcs_err_frames"},
+		{Signal: fabric.PortSymbolErrors, Counter: "rx_pcs_symbol_err"},
+		{Signal: fabric.PortCorrectedBits, Counter: "rx_corrected_bits"},
+		{Signal: fabric.PortLinkFlaps, Counter: "link_down_events"},
+	},
+	DCB: DCB{CachesPFC: true},
+	DCQCN: []Place{{
+		Dir:          "kernel/config/bnxt_re/{device}/ports/{port}/cc",
+		Notification: []string{"ecn_enable"},
+		Reaction:     []string{"ecn_enable"},
+		CNPDSCP:      "cnp_dscp",
+		CNPPriority:  "cnp_prio",
+		Parameters:   []string{"ecn_marking", "cc_mode", "roce_prio", "roce_dscp"},
+	}, {
+		Dir:          "kernel/debug/bnxt_re/{pci}/cc_config",
+		Notification: []string{"enable_cc"},
+		Reaction:     []string{"enable_cc"},
+		Parameters: []string{
+			"cc_mode", "tos_ecn", "tos_dscp", "alt_vlan_pcp", "alt_vlan_dscp", "init_cr",
+			"init_tr", "rtt", "tcp_cp", "run_avg_weight_g", "num_phase_per_state", "inactivity_cp",
+		},
+	}},
+}

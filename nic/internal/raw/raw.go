@@ -1,0 +1,84 @@
+// Package raw says what a host can be asked and what it answers, before any driver's table is applied.
+// The kernel and a snapshot are both such hosts.
+package raw
+
+import (
+	"errors"
+	"io/fs"
+	"math"
+)
+
+// Host is everything that is read. What it lacks gives an error for which Absent is true.
+type Host interface {
+	Files
+
+	// RDMACounters and RDMANetdev ask RDMA netlink. The netdev is "" if it is in another namespace.
+	RDMACounters(device, port string, into *Counters) error
+	RDMANetdev(device, port string) (string, error)
+
+	// The rest take RTNL, as RDMANetdev may. Make one such call at a time.
+
+	Driver(netdev string) (string, error)
+	Statistics(netdev string, into *Counters) error
+	Pause(netdev string) (Pause, error)
+	StormTimeoutMillis(netdev string) (uint16, error)
+	Module(netdev string) ([]byte, error)
+	DCB(netdev string) (DCB, error)
+}
+
+// Files is sysfs. Paths are relative to its root.
+type Files interface {
+	// Live reports whether this is the running kernel's sysfs, where a read can cost a firmware command.
+	Live() bool
+	ReadFile(path string) ([]byte, error)
+	// List returns the sorted names in dir that start with prefix.
+	List(dir, prefix string) ([]string, error)
+	// Link returns the last element of a link's target, or "" if path exists and is no link.
+	Link(path string) (string, error)
+	// Stamp returns a number that changes when the directory is removed or made anew.
+	Stamp(dir string) uint64
+	Folder(dir string) Folder
+}
+
+// Folder is a directory whose files are read at every scrape. It is for one goroutine at a time.
+type Folder interface {
+	// List starts each round of reads: it notices files that came, went or were replaced.
+	List() ([]string, error)
+	// Read returns bytes that are valid until the next Read.
+	Read(name string) ([]byte, error)
+	Close()
+}
+
+// Absent reports whether err only says that the host has no such thing.
+func Absent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, errors.ErrUnsupported)
+}
+
+// ErrMalformed is wrapped by the error for an answer that cannot be parsed.
+var ErrMalformed = errors.New("malformed")
+
+// Unknown stands for a counter that could not be read. The ionic driver uses it in the same sense.
+const Unknown = math.MaxUint64
+
+// Counters is a list of statistics that is filled again at every scrape.
+type Counters struct {
+	// Names is replaced when it changes, and never written to.
+	Names  []string
+	Values []uint64
+}
+
+// Pause is the setting of global (802.3x) pause.
+type Pause struct{ Receive, Send bool }
+
+// DCB is dcbnl's answer. What the driver left out is nil.
+type DCB struct {
+	Mode, PFCMask, Delay, Willing *uint32
+
+	PriorityClass, ClassAlgorithm, ClassBandwidth *[8]uint32
+	PriorityBuffer, BufferSize                    *[8]uint32
+
+	Apps []App
+}
+
+// App is an entry of the DCB application table.
+type App struct{ Selector, Priority, Protocol uint32 }

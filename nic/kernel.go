@@ -1,0 +1,49 @@
+package nic
+
+import (
+	"errors"
+
+	"roce_exporter/nic/internal/dcbnl"
+	"roce_exporter/nic/internal/ethtool"
+	"roce_exporter/nic/internal/gate"
+	"roce_exporter/nic/internal/raw"
+	"roce_exporter/nic/internal/rdmanl"
+	"roce_exporter/nic/internal/sysfs"
+)
+
+// kernel is the raw.Host that the exporter runs on.
+type kernel struct {
+	*sysfs.Tree
+	*ethtool.Client
+	rdma *rdmanl.Client
+	dcb  *dcbnl.Client
+}
+
+func newKernel(sysfsPath string) *kernel {
+	return &kernel{Tree: sysfs.New(sysfsPath), Client: new(ethtool.Client), rdma: rdmanl.New(), dcb: dcbnl.New()}
+}
+
+// RDMA netlink is asked only about the kernel's own sysfs: a device in a plain directory is not the
+// kernel's device of the same name.
+
+func (k *kernel) RDMACounters(device, port string, into *raw.Counters) error {
+	if !k.Live() {
+		return errors.ErrUnsupported
+	}
+	return k.rdma.Counters(device, port, into)
+}
+
+func (k *kernel) RDMANetdev(device, port string) (string, error) {
+	if !k.Live() {
+		return "", errors.ErrUnsupported
+	}
+	return k.rdma.Netdev(device, port)
+}
+
+func (k *kernel) DCB(netdev string) (raw.DCB, error) { return k.dcb.Get(netdev) }
+
+func (k *kernel) close(rtnl *gate.Gate) {
+	k.rdma.Close()
+	k.dcb.Close()
+	rtnl.Close(k.Close)
+}

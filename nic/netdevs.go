@@ -1,0 +1,140 @@
+package nic
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"roce_exporter/internal/fabric"
+	"roce_exporter/internal/text"
+	"roce_exporter/nic/internal/driver"
+	"roce_exporter/nic/internal/gate"
+)
+
+// netdev is a physical netdev under one or more RDMA ports.
+type netdev struct {
+	name, dir string
+	stamp     uint64
+	labels    []string
+
+	// device and port are the RDMA side: a hardware one where there is a choice.
+	device *device
+	port   *port
+	// operstate is as of this scan.
+	operstate string
+
+	// driver is what ethtool reported, and missing says that the kernel has no such netdev.
+	driver  string
+	missing bool
+	probed  time.Time
+
+	speed, dcqcn, flowControl, dcb, module memo
+	// replugged says that the link has changed since the module was read.
+	replugged bool
+	// gate admits the reads of DCQCN's files, which reach firmware but take no RTNL.
+	gate gate.Gate
+
+	statistics *statistics // belongs to the RTNL gate
+	// names are those of the last statistics, and blocked says that the last call for them came late.
+	names   []string
+	blocked bool
+}
+
+// expire has the netdev's settings read again, and not served until then.
+func (n *netdev) expire() {
+	n.speed, n.dcqcn, n.flowControl, n.dcb = memo{}, memo{}, memo{}, memo{}
+	n.probed = time.Time{}
+}
+
+// up counts "unknown" as the kernel does: a driver that never reports a carrier is up once it is opened.
+func (n *netdev) up() bool { return n.operstate == "up" || n.operstate == "unknown" }
+
+// table is that of the netdev's own driver, which under a software RDMA device may be any.
+func (n *netdev) table() *driver.Table {
+	return driver.Lookup(cmp.Or(n.driver, n.port.driverName(n.device, "")))
+}
+
+// findNetdevs brings the list of netdevs up to date, and reads what needs no lock.
+func (sc *scan) findNetdevs() {
+	var found []*netdev
+	for _, d := range sc.devices {
+		for _, p := range d.ports {
+			sc.restack(d, p)
+			p.netdevs = p.netdevs[:0]
+			for _, name := range p.stack.members {
+				if sc.scope.netdevs.admits(name) {
+					p.netdevs = append(p.netdevs, sc.findNetdev(&found, name, d, p))
+				}
+			}
+		}
+	}
+	sc.netdevs = found
+	for _, n := range found {
+		if !sc.disabled[sourceRDMA] {
+			sc.readBasics(n)
+		}
+	}
+}
+
+func (sc *scan) restack(d *device, p *port) {
+	stack := sc.stackOf(d, p)
+	if stack.bond == p.stack.bond && slices.Equal(stack.members, p.stack.members) {
+		return
+	}
+	p.stack, p.link, p.addressing = stack, memo{}, memo{}
+	if stack.bond != "" {
+		sc.log.Info("Reading pause statistics and settings from the members of a bond", "device", d.name, "bond", stack.bond, "members", stack.members)
+	}
+}
+
+func (sc *scan) findNetdev(found *[]*netdev, name string, d *device, p *port) *netdev {
+	named := func(n *netdev) bool { return n.name == name }
+	if i := slices.IndexFunc(*found, named); i >= 0 {
+		n := (*found)[i]
+		if n.device.identity.parent != "" && d.identity.parent == "" {
+			n.device, n.port = d, p
+		}
+		return n
+	}
+	dir := netdevsDir + "/" + name
+	stamp := sc.host.Stamp(dir)
+	var n *netdev
+	if i := slices.IndexFunc(sc.netdevs, named); i >= 0 && sc.netdevs[i].stamp == stamp {
+		n = sc.netdevs[i]
+	} else {
+		n = &netdev{name: name, dir: dir, stamp: stamp, labels: []string{name}, statistics: newStatistics(&sc.setup, name)}
+	}
+	n.device, n.port = d, p
+	*found = append(*found, n)
+	return n
+}
+
+func (sc *scan) readBasics(n *netdev) {
+	s := sc.inline
+	role := fabric.RolePhysical
+	if n.device.identity.virtual {
+		role = fabric.RoleVirtual
+	}
+	s.add(fabric.PortInfo.Sample(1, n.name, role, text.Printable(s.word(n.dir+"/address"))))
+	if mtu, known := s.number(n.dir + "/mtu"); known {
+		s.add(fabric.PortMTU.Sample(mtu, n.labels...))
+	}
+	if operstate := s.word(n.dir + "/operstate"); operstate != n.operstate {
+		n.operstate, n.speed, n.replugged = operstate, memo{}, true
+		sc.expireLinks(n)
+	}
+	if n.operstate != "" {
+		s.add(fabric.PortUp.Flag(n.up(), n.labels...))
+	}
+}
+
+// expireLinks has the state of the RDMA ports above a netdev read again.
+func (sc *scan) expireLinks(n *netdev) {
+	for _, d := range sc.devices {
+		for _, p := range d.ports {
+			if slices.Contains(p.netdevs, n) {
+				p.link = memo{}
+			}
+		}
+	}
+}

@@ -1,0 +1,229 @@
+package nic
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"roce_exporter/internal/fabric"
+	"roce_exporter/nic/internal/gate"
+	"roce_exporter/nic/internal/raw"
+)
+
+// setup is what never changes in a reader's life.
+type setup struct {
+	scope
+	host     raw.Host
+	replay   bool
+	unmapped bool
+	// interval is how long settings are kept. At 0 nothing is kept, and nothing is backed off from.
+	interval time.Duration
+	// patience is how long a call may take before it counts as blocked.
+	patience time.Duration
+	// rtnl admits the calls that take the kernel's RTNL lock. While a driver blocks in one, all the
+	// others would queue behind it, and some sysfs reads would spin on a core.
+	rtnl *gate.Gate
+	log  *slog.Logger
+}
+
+// state is what is kept from one scan to the next. Only the running scan touches it. Calls that may
+// block run behind a gate, and touch only their sheet and what is marked as that gate's.
+type state struct {
+	setup
+	faults  *faults
+	devices []*device
+	netdevs []*netdev
+	// size is the number of samples in the last scan.
+	size int
+}
+
+func newState(setup setup) *state { return &state{setup: setup, faults: &faults{log: setup.log}} }
+
+func (s *state) close() {
+	for _, d := range s.devices {
+		d.close()
+	}
+}
+
+// scan is one pass over the host.
+type scan struct {
+	*state
+	ctx     context.Context
+	now     time.Time
+	samples []fabric.Sample
+	outcome outcome
+	// inline takes the reads that neither wait for a lock nor reach firmware.
+	inline *sheet
+}
+
+// outcome is how each source did in a scan.
+type outcome [sources]struct {
+	failed bool
+	took   time.Duration
+}
+
+func unanswered() outcome {
+	var o outcome
+	for source := range o {
+		o[source].failed = true
+	}
+	return o
+}
+
+// scan reads in the order that loses least when a driver blocks: first what needs no RTNL, and last
+// the calls that are most often slow.
+func (s *state) scan(ctx context.Context) []fabric.Sample {
+	sc := &scan{state: s, ctx: ctx, now: time.Now(), samples: make([]fabric.Sample, 0, s.size), inline: s.newSheet(sourceRDMA)}
+	var counters []pendingCounters
+	sc.timed(sourceRDMA, func() {
+		sc.findDevices()
+		sc.findNetdevs()
+		counters = sc.startCounters()
+	})
+	sc.readSettings()
+	if sc.readStatistics() {
+		sc.readSettings()
+	}
+	sc.readModules()
+	sc.timed(sourceRDMA, func() { sc.awaitCounters(counters) })
+	sc.gather()
+	sc.samples = s.appendHealth(sc.samples, sc.outcome)
+	s.size = len(sc.samples)
+	return slices.Clip(sc.samples)
+}
+
+func (s *state) newSheet(source source) *sheet {
+	return &sheet{host: s.host, faults: s.faults, source: source}
+}
+
+func (sc *scan) timed(source source, work func()) {
+	start := time.Now()
+	work()
+	sc.outcome[source].took += time.Since(start)
+}
+
+// take adds a finished sheet to the scan.
+func (sc *scan) take(s *sheet) {
+	if !sc.disabled[s.source] {
+		sc.samples = append(sc.samples, s.samples...)
+		sc.outcome[s.source].failed = sc.outcome[s.source].failed || s.failed
+	}
+}
+
+var (
+	errBlocked = fmt.Errorf("the call has not returned, and is left to finish: %w", unix.ETIMEDOUT)
+	errSkipped = fmt.Errorf("skipped while an earlier call blocks: %w", unix.ETIMEDOUT)
+)
+
+// call runs work behind a gate. The error is errBlocked if ctx ends first, or errSkipped.
+func call[T any](ctx context.Context, g *gate.Gate, work func() T) (T, error) {
+	var running *gate.Call[T]
+	if ctx.Err() == nil {
+		running = gate.Start(g, work)
+	}
+	result, returned := running.Wait(ctx)
+	switch {
+	case returned:
+		return result, nil
+	case running == nil:
+		return result, errSkipped
+	}
+	return result, errBlocked
+}
+
+// lost accounts for a call that gave no answer. The rdma source stands or falls with its counters,
+// which do not wait for these calls.
+func (sc *scan) lost(source source, subject string, err error) {
+	if errors.Is(err, errSkipped) {
+		subject = "all"
+	}
+	sc.faults.add(source, subject, err)
+	if source != sourceRDMA {
+		sc.outcome[source].failed = true
+	}
+}
+
+// memo keeps samples that are read at a slower pace than the scrapes.
+type memo struct {
+	sheet *sheet
+	taken time.Time
+	// keep is how long the samples are served when they cannot be read again.
+	keep time.Duration
+}
+
+// staleAfter is how many of its intervals a memo outlives while a driver blocks.
+const staleAfter = 4
+
+// job says how a memo is filled.
+type job struct {
+	source  source
+	subject string
+	gate    *gate.Gate
+	every   time.Duration
+}
+
+// due reports whether something taken at that time should be read again. Scrapes come at a steady
+// pace with some jitter, so the tenth off the interval saves waiting for one more.
+func (sc *scan) due(taken time.Time, every time.Duration) bool {
+	return !taken.Equal(sc.now) && sc.now.Sub(taken) >= every-every/10
+}
+
+// refresh fills a memo again if it is due.
+func (sc *scan) refresh(m *memo, j job, read func(*sheet)) {
+	if sc.disabled[j.source] || !sc.due(m.taken, j.every) {
+		return
+	}
+	sc.timed(j.source, func() {
+		s := sc.newSheet(j.source)
+		if _, err := call(sc.ctx, j.gate, func() *sheet { read(s); return s }); err != nil {
+			sc.lost(j.source, j.subject, err)
+			return
+		}
+		*m = memo{sheet: s, taken: sc.now, keep: staleAfter * j.every}
+	})
+}
+
+func (sc *scan) recall(memos ...*memo) {
+	for _, m := range memos {
+		if m.sheet != nil && sc.now.Sub(m.taken) <= m.keep {
+			sc.take(m.sheet)
+		}
+	}
+}
+
+// gather adds what the scan knows without reading.
+func (sc *scan) gather() {
+	for _, d := range sc.devices {
+		sc.inline.add(d.identity.info)
+		for _, p := range d.ports {
+			sc.describePort(d, p)
+			sc.recall(&p.link, &p.addressing)
+		}
+	}
+	for _, n := range sc.netdevs {
+		sc.recall(&n.speed, &n.dcqcn, &n.flowControl, &n.dcb, &n.module)
+	}
+	sc.take(sc.inline)
+}
+
+func (s *state) appendHealth(samples []fabric.Sample, o outcome) []fabric.Sample {
+	samples = append(samples, fabric.SystemInfo.Sample(1, string(fabric.Host)))
+	for source := range sources {
+		if s.disabled[source] {
+			continue
+		}
+		if s.replay {
+			o[source].took = 0 // a replay gives the same answers every time
+		}
+		samples = append(samples,
+			fabric.SourceSuccess.Flag(!o[source].failed, source.String()),
+			fabric.SourceDuration.Sample(o[source].took.Seconds(), source.String()))
+		samples = s.faults.appendCounts(samples, source)
+	}
+	return samples
+}
