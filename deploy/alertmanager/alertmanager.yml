@@ -1,0 +1,73 @@
+# One cause, one notification. Put your own addresses into the receivers.
+templates:
+  - "*.tmpl"
+
+route:
+  # Tickets are grouped by cause, not by place: one wrong setting on 500 hosts is one ticket.
+  receiver: ticket
+  group_by: [alertname, cluster, broken_link, check, setting, source]
+  group_wait: 1m
+  group_interval: 1h
+  repeat_interval: 24h
+  routes:
+    - matchers: ['alertname="RoCEHeartbeat"']
+      receiver: heartbeat
+      group_wait: 0s
+      group_interval: 1m
+      repeat_interval: 1m
+
+    - matchers: ['severity="page"']
+      receiver: page
+      group_by: [alertname, cluster, priority, cause]
+      group_wait: 5s
+      group_interval: 2m
+      repeat_interval: 4h
+      routes:
+        # These name their origin, so two origins are two pages.
+        - matchers: ['alertname="RoCEIncident"']
+          group_by: [alertname, cluster, system, port, priority]
+          group_wait: 2s
+        - matchers: ['role="origin"']
+          group_by: [alertname, cluster, system, port]
+
+    - matchers: ['alertname="RoCEIncident"']
+      group_by: [alertname, cluster, system, port, priority]
+
+    # Settings are judged once a minute, so hosts that changed together can be minutes apart.
+    - matchers: ['alertname=~"RoCESettingWrong|RoCESettingDiffers|RoCEPFCMismatch|RoCEMTUMismatch"']
+      group_wait: 3m
+
+# The rules themselves hold back the alerts of every port that an incident explains.
+inhibit_rules:
+  - source_matchers: ['alertname="RoCEIncident"', 'severity="page"']
+    target_matchers: ['alertname=~"RoCEPFCStorm|RoCEPFCDeadlock|RoCESlowReceiver|RoCEPauseSpreading"']
+    equal: [system, port, priority]
+  - source_matchers: ['alertname="RoCEPFCDeadlock"']
+    target_matchers: ['alertname="RoCEPFCStorm"', 'role="ring"']
+    equal: [cluster, priority]
+  - source_matchers: ['alertname=~"RoCE.+"', 'severity="page"']
+    target_matchers: ['alertname=~"RoCE.+"', 'severity="ticket"']
+    equal: [alertname, cluster, system, port, priority]
+
+receivers:
+  - name: page
+    webhook_configs:
+      - url: http://pager.example/roce
+    # slack_configs:
+    #   - api_url_file: /etc/alertmanager/slack.url
+    #     title: '{{ template "roce.slack.title" . }}'
+    #     fallback: '{{ template "roce.slack.title" . }}'
+    #     text: '{{ template "roce.slack.text" . }}'
+    #     mrkdwn_in: [pretext]
+  - name: ticket
+    webhook_configs:
+      - url: http://tickets.example/roce
+    # email_configs:
+    #   - to: network@mail.example
+    #     from: alertmanager@mail.example
+    #     smarthost: mail.example:587
+    #     headers: {Subject: '{{ template "roce.title" . }}'}
+    #     text: '{{ template "roce.text" . }}'
+    #     html: '{{ template "roce.html" . }}'
+  # Send this to a service that calls you when it stops arriving.
+  - name: heartbeat

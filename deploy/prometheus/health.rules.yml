@@ -1,0 +1,76 @@
+# The monitoring itself. What is not read can raise no alert, so each gap is a ticket.
+groups:
+  - name: roce-health
+    interval: 30s
+    rules:
+      - alert: RoCESwitchSilent
+        expr: |
+          max by (cluster, system) (roce_switch_up) == 0
+          or min by (cluster, system) (timestamp(roce_switch_last_update_timestamp_seconds) - roce_switch_last_update_timestamp_seconds)
+            > 60 + 3 * max by (cluster, system) (roce_switch_sample_interval_seconds)
+        for: 2m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "Switch {{ $labels.system }} sends no telemetry"
+          description: Faults on this switch cannot be seen. `roce_exporter probe` with the switch's name shows the step that fails.
+          runbook: docs/runbook.md#roceswitchsilent
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
+
+      - record: system:roce_seen:info
+        expr: group by (cluster, system) (roce_system_info)
+      - alert: RoCESystemMissing
+        expr: max_over_time(system:roce_seen:info[2h]) unless on (system) system:roce_seen:info
+        for: 5m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.system }} is no longer scraped"
+          description: The host or its exporter is down, or it has left Prometheus's targets. This alert ends by itself after two hours.
+          runbook: docs/runbook.md#rocesystemmissing
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
+
+      - alert: RoCESourceFailing
+        expr: |
+          max by (cluster, system, source) (roce_source_success) == 0
+          unless on (cluster, system) max by (cluster, system) (roce_switch_up) == 0
+        for: 5m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "{{ $labels.source }} cannot be read on {{ $labels.system }}"
+          description: Its metrics are absent, and the alerts that need them cannot fire. The exporter's log and roce_source_errors_total give the reason.
+          runbook: docs/runbook.md#rocesourcefailing
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
+
+      - alert: RoCEReloadRefused
+        expr: min by (cluster, system) (roce_config_last_reload_successful) == 0
+        for: 2m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "The exporter on {{ $labels.system }} refused its config file"
+          description: It runs on the config that it had, and will not start again with this one. Its log gives the line and the key.
+          runbook: docs/runbook.md#rocereloadrefused
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
+
+      - alert: RoCEDiagnosisFailing
+        expr: max by (cluster, system) (roce_diagnosis_up) == 0
+        for: 5m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "The diagnosis on {{ $labels.system }} is failing"
+          description: Pages still go out, without their victims. Check that the exporter can query Prometheus.
+          runbook: docs/runbook.md#rocediagnosisfailing
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
+
+      - alert: RoCEHeartbeat
+        expr: vector(1)
+        labels:
+          severity: ticket
+        annotations:
+          summary: The RoCE rules are being evaluated
+          description: This alert always fires. Route it to a service that calls you when it stops.
+          runbook: docs/runbook.md#roceheartbeat
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'

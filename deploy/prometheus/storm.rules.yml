@@ -1,0 +1,359 @@
+# RoCEPFCStorm and RoCEPFCDeadlock. The rules of this group run in order, and some read their own
+# last result, so keep them together. Only ports with pause on them get any series.
+#
+# `direction` is that of the pause: "received" stops the port's sending, "sent" stops its peer's.
+groups:
+  - name: roce-storm
+    interval: 5s
+    rules:
+      # 1. Which ports see pause at all. Frames stand in only where a port gives no time.
+      # The window holds two scrapes at 60 s.
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: received, signal: time}
+        expr: max by (cluster, system, port, priority) (rate(roce_pfc_pause_received_seconds_total[2m30s]) > 0.001)
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: sent, signal: time}
+        expr: max by (cluster, system, port, priority) (rate(roce_pfc_pause_sent_seconds_total[2m30s]) > 0.001)
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: received, signal: frames}
+        expr: |
+          max by (cluster, system, port, priority) (rate(roce_pfc_frames_received_total[2m30s]) > 2)
+          unless on (cluster, system, port, priority) roce_pfc_pause_received_seconds_total
+          or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
+            max by (cluster, system, port) (rate(roce_port_pfc_frames_received_total[2m30s]) > 2)
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: sent, signal: frames}
+        expr: |
+          max by (cluster, system, port, priority) (rate(roce_pfc_frames_sent_total[2m30s]) > 2)
+          unless on (cluster, system, port, priority) roce_pfc_pause_sent_seconds_total
+          or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
+            max by (cluster, system, port) (rate(roce_port_pfc_frames_sent_total[2m30s]) > 2)
+      - record: port:roce_paused_link_speed:bytes_per_second
+        expr: max by (cluster, system, port) (roce_port_speed_bytes_per_second > 0 and on (system, port) port_priority:roce_pause:rate2m30s)
+
+      # 2. Their counters, and the time at which those were read.
+      - record: port_priority:roce_counter:current
+        labels: {signal: clock}
+        expr: |
+          0 * group by (cluster, system, port, priority, direction) (port_priority:roce_pause:rate2m30s)
+          + on (cluster, system) group_left ()
+            (
+              max by (cluster, system) (roce_switch_last_update_timestamp_seconds)
+              or max by (cluster, system) (timestamp(roce_system_info))
+              or time() * group by (cluster, system) (port_priority:roce_pause:rate2m30s)
+            )
+      - record: port_priority:roce_counter:current
+        labels: {direction: received, signal: time}
+        expr: |
+          max by (cluster, system, port, priority) (roce_pfc_pause_received_seconds_total
+            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received", signal="time"})
+      - record: port_priority:roce_counter:current
+        labels: {direction: sent, signal: time}
+        expr: |
+          max by (cluster, system, port, priority) (roce_pfc_pause_sent_seconds_total
+            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent", signal="time"})
+      - record: port_priority:roce_counter:current
+        labels: {direction: received, signal: frames}
+        expr: |
+          (
+            max by (cluster, system, port, priority) (roce_pfc_frames_received_total and on (system, port) port:roce_paused_link_speed:bytes_per_second)
+            or port:roce_pfc_priority:info * on (cluster, system, port) group_left () max by (cluster, system, port) (roce_port_pfc_frames_received_total)
+          )
+          and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received", signal="frames"}
+      - record: port_priority:roce_counter:current
+        labels: {direction: sent, signal: frames}
+        expr: |
+          (
+            max by (cluster, system, port, priority) (roce_pfc_frames_sent_total and on (system, port) port:roce_paused_link_speed:bytes_per_second)
+            or port:roce_pfc_priority:info * on (cluster, system, port) group_left () max by (cluster, system, port) (roce_port_pfc_frames_sent_total)
+          )
+          and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent", signal="frames"}
+      # The bytes that the pause holds back: the priority's, else its queue's.
+      - record: port_priority:roce_counter:current
+        labels: {direction: received, signal: bytes}
+        expr: |
+          max by (cluster, system, port, priority) (roce_priority_sent_bytes_total
+            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received"})
+          or
+          max by (cluster, system, port, priority) (
+              max by (cluster, system, port, queue) (roce_queue_sent_bytes_total
+                and on (system, port) port_priority:roce_pause:rate2m30s{direction="received"})
+            * on (cluster, system, port, queue) group_right ()
+              group by (cluster, system, port, priority, queue) (
+                  port_priority:roce_pause:rate2m30s{direction="received"}
+                * on (system, port, priority) group_left (queue) port_priority:roce_other_queue:info
+                or on (cluster, system, port, priority)
+                  label_replace(port_priority:roce_pause:rate2m30s{direction="received"}, "queue", "$1", "priority", "(.*)")
+              )
+          )
+      - record: port_priority:roce_counter:current
+        labels: {direction: sent, signal: bytes}
+        expr: |
+          max by (cluster, system, port, priority) (roce_priority_received_bytes_total
+            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent"})
+      # Frames convict only with lost progress, so a port that has neither of those is judged by
+      # all its bytes, or by its RDMA bytes.
+      - record: port_priority:roce_counter:current
+        labels: {signal: port_bytes}
+        expr: |
+          (
+              group by (cluster, system, port, priority, direction) (port_priority:roce_pause:rate2m30s{signal="frames"})
+              unless ignoring (signal) port_priority:roce_counter:current{signal="bytes"}
+            )
+          * on (cluster, system, port, direction) group_left ()
+            max by (cluster, system, port, direction) (
+              label_replace(roce_port_sent_bytes_total and on (system, port) port_priority:roce_pause:rate2m30s{signal="frames"}, "direction", "received", "", "")
+              or
+              label_replace(roce_port_received_bytes_total and on (system, port) port_priority:roce_pause:rate2m30s{signal="frames"}, "direction", "sent", "", "")
+            )
+      - record: port_priority:roce_counter:current
+        labels: {direction: sent, signal: rdma_bytes}
+        expr: |
+          (
+              group by (cluster, system, port, priority) (port_priority:roce_pause:rate2m30s{direction="sent", signal="frames"})
+              unless on (cluster, system, port, priority) port_priority:roce_counter:current{direction="sent", signal="bytes"}
+            )
+          * on (cluster, system, port) group_left ()
+            sum by (cluster, system, port) (
+                group by (cluster, system, device, device_port, port) (roce_rdma_port_info and on (system, port) port_priority:roce_pause:rate2m30s{signal="frames"})
+              * on (cluster, system, device, device_port) group_left ()
+                max by (cluster, system, device, device_port) (roce_rdma_received_bytes_total > 0 and on (system) port_priority:roce_pause:rate2m30s{signal="frames"})
+            )
+
+      # 3. Rates between two fresh readings, whatever the scrape and sample intervals are. A reading
+      # is fresh when a sample interval has passed and the pause counter has moved. A counter that
+      # stays flat for 75 s is taken to be flat, not slowly refreshed.
+      - record: port_priority:roce_fresh_reading:elapsed_seconds
+        expr: |
+          max without (signal) (port_priority:roce_counter:current{signal="clock"} - port_priority:roce_counter:previous > 0)
+          and ignoring (signal) (
+            port_priority:roce_counter:current{signal=~"time|frames"} != port_priority:roce_counter:previous
+            or port_priority:roce_counter:current{signal="clock"} - port_priority:roce_counter:previous >= 75
+          )
+          unless ignoring (signal) (
+              port_priority:roce_counter:current{signal="clock"} - port_priority:roce_counter:previous
+            < on (cluster, system) group_left () 0.9 * max by (cluster, system) (roce_switch_sample_interval_seconds)
+          )
+      # A counter that fell was reset, and has no rate.
+      - record: port_priority:roce_counter:fresh_rate
+        expr: |
+          (port_priority:roce_counter:current{signal!="clock"} - port_priority:roce_counter:previous >= 0)
+          / ignoring (signal) group_left () port_priority:roce_fresh_reading:elapsed_seconds
+      - record: port_priority:roce_counter:previous
+        expr: |
+          (
+            port_priority:roce_counter:previous
+            and ignoring (signal) port_priority:roce_counter:current{signal="clock"}
+            unless ignoring (signal) port_priority:roce_fresh_reading:elapsed_seconds
+          )
+          or port_priority:roce_counter:current
+
+      # 4. For how long each port has been stalled. One frame stops a link for at most 65,535
+      # quanta of 64 bytes. A paused share far above 1 is a glitch of the counter.
+      - record: port_priority:roce_stalled:seconds
+        expr: |
+          sum without (part) (
+            label_replace(port_priority:roce_fresh_reading:elapsed_seconds, "part", "new", "", "")
+            or port_priority:roce_stalled:seconds
+          )
+          and ignoring (signal) (
+            (
+              port_priority:roce_counter:fresh_rate{signal="time"} >= scalar(threshold:roce_storm_paused:ratio) < 2.5
+              unless ignoring (signal)
+                  port_priority:roce_counter:fresh_rate{signal="bytes"}
+                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
+                >= scalar(threshold:roce_idle:ratio)
+            )
+            or
+            (
+                  port_priority:roce_counter:fresh_rate{signal="frames"} * 65535 * 64
+                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
+                >= scalar(threshold:roce_storm_paused:ratio)
+              and ignoring (signal)
+                  port_priority:roce_counter:fresh_rate{signal=~".*bytes"}
+                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
+                < scalar(threshold:roce_idle:ratio)
+            )
+            or
+            (port_priority:roce_counter:current{signal="clock"} unless ignoring (signal) port_priority:roce_fresh_reading:elapsed_seconds)
+          )
+
+      # 5. Protection events. Some switches list a watchdog counter only from its first event. That
+      # is told from a first reading by the switch having been up for 45 s without the counter, and
+      # from a counter that comes back by its last known count.
+      - record: port_queue:roce_watchdog_events:nonzero
+        expr: max by (cluster, system, port, queue) (roce_pfc_watchdog_events_total > 0)
+      - record: port_queue:roce_watchdog_events:new
+        expr: |
+          port_queue:roce_watchdog_events:nonzero > (
+            max by (cluster, system, port, queue) (
+              roce_pfc_watchdog_events_total offset 70s and on (system, port, queue) port_queue:roce_watchdog_events:nonzero
+            )
+            or max_over_time(port_queue:roce_watchdog_events:nonzero[1h] offset 70s)
+            or 0 * (port_queue:roce_watchdog_events:nonzero <= scalar(threshold:roce_watchdog_first:events))
+              and on (cluster, system) (
+                min_over_time(roce_switch_up[115s]) == 1 and roce_switch_up offset 70s == 1 and roce_switch_up offset 115s == 1
+              )
+          )
+      - record: port_queue:roce_watchdog_fired:info
+        expr: |
+          group by (cluster, system, port, queue) (
+            increase(roce_pfc_watchdog_events_total[4m]) > 0
+            or max_over_time(port_queue:roce_watchdog_events:new[3m])
+            or roce_pfc_watchdog_stormed == 1
+          )
+      - record: port:roce_storm_protection_fired:info
+        expr: group by (cluster, system, port) (increase(roce_storm_protection_events_total[4m]) > 0)
+
+      # 6. Stopped ports. A NIC's event names no priority, so it takes the one that the NIC paused,
+      # else those that carry RoCE. A switch that falls silent keeps its stopped ports: missing data
+      # ends no fault.
+      - record: port_priority:roce_stopped:info
+        expr: |
+          group by (cluster, system, port, priority, direction) (
+            port_priority:roce_stalled:seconds >= scalar(threshold:roce_storm:seconds)
+            or label_replace(
+              port_queue:roce_watchdog_fired:info * on (system, port, queue) group_left (priority)
+                topk by (system, port, queue) (1, port_priority:roce_other_queue:info)
+              or on (cluster, system, port, queue)
+                label_replace(port_queue:roce_watchdog_fired:info, "priority", "$1", "queue", "(.*)"),
+              "direction", "received", "", ""
+            )
+            or label_replace(
+              (
+                port_priority:roce_stopped:info{direction="sent"}
+                or on (cluster, system, port)
+                  topk by (cluster, system, port) (1, port_priority:roce_pause:rate2m30s{direction="sent"})
+                or on (cluster, system, port)
+                  (port_priority:roce_carried:info and on (system, port) port:roce_storm_protection_fired:info)
+                or on (cluster, system, port)
+                  port:roce_storm_protection_fired:info
+              )
+              and on (cluster, system, port) port:roce_storm_protection_fired:info,
+              "direction", "sent", "", ""
+            )
+            or (port_priority:roce_stopped:info and on (cluster, system) max by (cluster, system) (roce_switch_up) == 0)
+          )
+          unless on (system, port) roce_port_profile_info{mode="ignore"}
+      - record: port_priority:roce_stopped:start_time_seconds
+        expr: (port_priority:roce_stopped:start_time_seconds and port_priority:roce_stopped:info) or time() * port_priority:roce_stopped:info
+      # An origin goes on explaining its victims for longer than their own evidence lasts, or they
+      # would page as the storm ends.
+      - record: port_priority:roce_stopped_lately:info
+        expr: |
+          max_over_time(port_priority:roce_stopped:info[6m]) * on (system, port) group_left (peer_system, peer_port) port:roce_peer:info
+          or on (cluster, system, port, priority, direction)
+            max_over_time(port_priority:roce_stopped:info[6m])
+
+      # 7. Who gets the page. A NIC that sends the pause is an origin. A blocked switch port is the
+      # nearest to the origin, unless its peer is such a NIC, or a switch that is itself blocked.
+      - record: port_priority:roce_storm_role:info
+        labels: {role: origin}
+        expr: |
+          group by (cluster, system, port, priority) (
+            port_priority:roce_stopped_lately:info{direction="sent"} unless on (system) system:roce_switch:info
+          )
+      - record: port_priority:roce_storm_role:info
+        labels: {role: blocked}
+        expr: |
+          group by (cluster, system, port, priority) (
+            port_priority:roce_stopped_lately:info{direction="received"}
+            and on (system) system:roce_switch:info
+            unless on (peer_system, peer_port) label_replace(label_replace(
+              port_priority:roce_storm_role:info{role="origin"},
+            "peer_system", "$1", "system", "(.*)"), "peer_port", "$1", "port", "(.*)")
+            unless on (peer_system, priority) label_replace(
+              port_priority:roce_stopped_lately:info{direction="received"} and on (system) system:roce_switch:info,
+            "peer_system", "$1", "system", "(.*)")
+          )
+      # With neither in sight, blocked switch ports wait for each other: a ring.
+      - record: port_priority:roce_storm_role:info
+        labels: {role: ring}
+        expr: |
+          group by (cluster, system, port, priority) (
+            port_priority:roce_stopped_lately:info{direction="received"}
+            and on (system) system:roce_switch:info
+            unless on (priority) port_priority:roce_storm_role:info{role=~"origin|blocked"}
+            unless on () port_priority:roce_storm_role:info{role="origin", priority=""}
+          )
+      # Failing that, a switch that pauses its peers for no visible cause.
+      - record: port_priority:roce_storm_role:info
+        labels: {role: pausing}
+        expr: |
+          group by (cluster, system, port, priority) (
+            port_priority:roce_stopped_lately:info{direction="sent"}
+            and on (system) system:roce_switch:info
+            unless on (priority) port_priority:roce_storm_role:info{role=~"origin|blocked|ring"}
+          )
+      # Last, the stalled NICs, when nothing in their cluster or on their switch explains them.
+      - record: port_priority:roce_storm_role:info
+        labels: {role: victim}
+        expr: |
+          group by (cluster, system, port, priority) (
+            port_priority:roce_stopped_lately:info{direction="received"}
+            unless on (system) system:roce_switch:info
+            unless on (cluster, priority) port_priority:roce_storm_role:info{role!="victim"}
+            unless on (priority) port_priority:roce_storm_role:info{role!="victim", cluster=""}
+            unless on (peer_system, priority) label_replace(port_priority:roce_stopped_lately:info, "peer_system", "$1", "system", "(.*)")
+          )
+
+      # 8. When. A port that is not the origin waits for slowly sampled switches, which may yet show
+      # a port nearer to it. All wait for a working diagnosis, and give way to its incident.
+      - record: port_priority:roce_storm_page:info
+        expr: |
+          port_priority:roce_storm_role:info
+          and on (cluster, system, port, priority) port_priority:roce_stopped:info
+          unless on (cluster, system, port, priority) (
+            (
+              (
+                time() - port_priority:roce_stopped:start_time_seconds < scalar(2 * max(roce_switch_sample_interval_seconds) - 5)
+                and on (cluster, system, port, priority) (
+                  port_priority:roce_storm_role:info{role=~"victim|pausing"}
+                  or port_priority:roce_stopped_lately:info{direction="received"}
+                    and on (peer_system) label_replace(system:roce_switch:info, "peer_system", "$1", "system", "(.*)")
+                )
+              )
+              or (
+                time() - port_priority:roce_stopped:start_time_seconds < scalar(threshold:roce_diagnosis_wait:seconds) + 3 * scalar(max(
+                  roce_switch_sample_interval_seconds
+                  or min_over_time(port_priority:roce_fresh_reading:elapsed_seconds[2m30s]) and port_priority:roce_stalled:seconds
+                  or vector(5)
+                ))
+                and on () roce_diagnosis_up == 1
+              )
+              or port_priority:roce_stopped:info and on (system, port) port:roce_explained:info{severity="page"}
+            )
+            unless on (cluster, system, port, priority) ALERTS{alertname="RoCEPFCStorm", alertstate="firing"}
+          )
+
+      - alert: RoCEPFCDeadlock
+        expr: port_priority:roce_storm_page:info{role="ring"}
+        keep_firing_for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: "PFC deadlock on priority {{ $labels.priority }}: {{ $labels.system }} {{ $labels.port }} waits on a ring of stalled switch ports"
+          description: Every stalled switch port leads to another, and none to a host. Flap one link of the ring, then look for flooding or a routing loop.
+          runbook: docs/runbook.md#rocepfcdeadlock
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
+
+      - alert: RoCEPFCStorm
+        expr: port_priority:roce_storm_page:info
+        keep_firing_for: 1m
+        labels:
+          severity: page
+        annotations:
+          summary: >-
+            PFC storm: {{ $labels.system }} {{ $labels.port }}
+            {{ if match "origin|pausing" $labels.role }}has stopped its peer{{ else }}is stopped by its peer{{ end }}
+            {{- range printf "port:roce_peer:info{system=%q,port=%q,peer_system!=''}" $labels.system $labels.port | query }}
+            {{ .Labels.peer_system }}{{ with .Labels.peer_port }} {{ . }}{{ end }}{{ end }}
+            {{- with $labels.priority }} on priority {{ . }}{{ end }}
+          description: >-
+            {{ if eq $labels.role "origin" }}This NIC is the origin. Shut its switch port, drain the host and reset the NIC.
+            {{- else if eq $labels.role "blocked" }}The origin is at or beyond the other end of this cable. If that is a host, shut this port.
+            {{- else if eq $labels.role "pausing" }}The switch holds its peers paused, yet none of its own ports is seen to be stalled. Check its buffers and its queues.
+            {{- else if eq $labels.role "ring" }}The stalled switch ports wait for each other. Flap one link of the ring.
+            {{- else }}This NIC is a victim. The origin is a switch or a host that is not monitored: start at the NIC's switch.{{ end }}
+          runbook: docs/runbook.md#rocepfcstorm
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'

@@ -1,0 +1,86 @@
+# The monitoring itself.
+# All series are synthetic. Links run at 100 Gbit/s, which is 12.5e9 bytes/s.
+rule_files: ["../*.rules.yml"]
+evaluation_interval: 1m
+
+tests:
+  - name: a stream that is up but has stopped
+    interval: 1m
+    input_series:
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x7}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x7}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x7}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0x7}
+    promql_expr_test:
+      - expr: &fired_so_far group without (alertstate) (last_over_time(ALERTS{alertstate="firing", alertname!="RoCEHeartbeat"}[1d]))
+        eval_time: 7m
+        exp_samples:
+          - {labels: '{alertname="RoCESwitchSilent", severity="ticket", system="leaf1"}', value: 1}
+
+  - name: one of two collectors has lost the switch
+    interval: 1m
+    input_series:
+      - {series: 'roce_switch_up{system="leaf1", pod="a"}', values: 0x7}
+      - {series: 'roce_switch_up{system="leaf1", pod="b"}', values: 1x7}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: RoCESwitchSilent, exp_alerts: []}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples: []
+
+  - name: a host is no longer scraped
+    interval: 1m
+    input_series:
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1 stale}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples:
+          - {labels: '{alertname="RoCESystemMissing", severity="ticket", system="gpu1"}', value: 1}
+
+  - name: a source, a reload and the diagnosis fail
+    interval: 1m
+    input_series:
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x7}
+      - {series: 'roce_source_success{system="gpu1", source="ethtool"}', values: 0x7}
+      - {series: 'roce_config_last_reload_successful{system="gpu1"}', values: 0x7}
+      - {series: 'roce_diagnosis_up{system="gpu1"}', values: 0x7}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples:
+          - {labels: '{alertname="RoCESourceFailing", severity="ticket", system="gpu1", source="ethtool"}', value: 1}
+          - {labels: '{alertname="RoCEReloadRefused", severity="ticket", system="gpu1"}', value: 1}
+          - {labels: '{alertname="RoCEDiagnosisFailing", severity="ticket", system="gpu1"}', value: 1}
+
+  - name: they all work
+    interval: 1m
+    input_series:
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x7}
+      - {series: 'roce_source_success{system="gpu1", source="ethtool"}', values: 1x7}
+      - {series: 'roce_config_last_reload_successful{system="gpu1"}', values: 1x7}
+      - {series: 'roce_diagnosis_up{system="gpu1"}', values: 1x7}
+    alert_rule_test:
+      - {eval_time: 7m, alertname: RoCESystemMissing, exp_alerts: []}
+      - {eval_time: 7m, alertname: RoCESourceFailing, exp_alerts: []}
+      - {eval_time: 7m, alertname: RoCEReloadRefused, exp_alerts: []}
+      - {eval_time: 7m, alertname: RoCEDiagnosisFailing, exp_alerts: []}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples: []
+
+  - name: the heartbeat needs no data
+    interval: 1m
+    input_series: []
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: RoCEHeartbeat
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations:
+              summary: The RoCE rules are being evaluated
+              description: This alert always fires. Route it to a service that calls you when it stops.
+              runbook: docs/runbook.md#roceheartbeat
+              dashboard: https://grafana.example/d/roce-fabric

@@ -1,0 +1,70 @@
+# Every level that the alerts use, and Grafana's address. Change them here and reload Prometheus.
+# They are starting values: none has met a production fabric. docs/alerts.md explains each.
+groups:
+  - name: roce-thresholds
+    interval: 10s
+    rules:
+      - record: config:roce_grafana:info
+        expr: vector(1)
+        labels:
+          url: https://grafana.example
+
+      # A storm: paused for this share of the time...
+      - record: threshold:roce_storm_paused:ratio
+        expr: vector(0.9)
+      # ...with less than this share of the link rate moving...
+      - record: threshold:roce_idle:ratio
+        expr: vector(0.01)
+      # ...for this long: three scrapes at 5 s, and longer than SONiC's 10 s between queue readings.
+      - record: threshold:roce_storm:seconds
+        expr: vector(12)
+      # A watchdog counter that appears with more than this is an old count, not an event.
+      - record: threshold:roce_watchdog_first:events
+        expr: vector(3)
+      # How long a storm page waits for a working diagnosis, on top of three sample intervals.
+      - record: threshold:roce_diagnosis_wait:seconds
+        expr: vector(20)
+
+      # Paused shares at which data still moves: a sign of congestion, a ticket, a page.
+      - record: threshold:roce_paused_notice:ratio
+        expr: vector(0.01)
+      - record: threshold:roce_paused_ticket:ratio
+        expr: vector(0.05)
+      - record: threshold:roce_paused_page:ratio
+        expr: vector(0.2)
+      # A port is full at this share of its link rate.
+      - record: threshold:roce_full:ratio
+        expr: vector(0.9)
+      # A queue this deep on average holds a backlog.
+      - record: threshold:roce_backlog:bytes
+        expr: vector(32768)
+
+      # Marks or CNPs needed before their absence further round the loop is judged.
+      - record: threshold:roce_dcqcn_signals:per_second
+        expr: vector(5)
+      - record: threshold:roce_cnp_ignored:per_second
+        expr: vector(0.1)
+      # CNPs are lost when fewer than this share arrive.
+      - record: threshold:roce_cnp_arriving:ratio
+        expr: vector(0.5)
+      # No verdict on the loop when more than this share of the traffic has an unmonitored end.
+      - record: threshold:roce_unmonitored:ratio
+        expr: vector(0.25)
+
+      # Sequence errors and timeouts that count as loss.
+      - record: threshold:roce_loss:per_second
+        expr: vector(0.1)
+      # Share of a NIC's RDMA bytes, and of a switch's lossless bytes, that may be missing from the lossless class.
+      - record: threshold:roce_nic_misclassified:ratio
+        expr: vector(0.1)
+      - record: threshold:roce_switch_misclassified:ratio
+        expr: vector(0.25)
+      # Link flaps in 10 minutes.
+      - record: threshold:roce_flaps:events
+        expr: vector(3)
+      # The largest RoCE packet: 4,096 bytes of payload and the IPv6, UDP and RoCE headers.
+      - record: threshold:roce_packet:bytes
+        expr: vector(4180)
+      # A setting is odd when at most this share of similar hosts have it.
+      - record: threshold:roce_odd_hosts:ratio
+        expr: vector(0.25)
