@@ -114,7 +114,7 @@ func checkClassifier(p *port) result {
 	switch {
 	case !declared && (classes == 0 || classes.has(0)):
 		return result{}
-	case p.classifier.on():
+	case p.classifier.on(), !p.classifier.known && p.dscp.listed != 0:
 		return pass("attached", wanted)
 	case !p.classifier.known:
 		return unread(wanted)

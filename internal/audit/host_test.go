@@ -122,6 +122,7 @@ func TestCorrectHostsAreNeverWrong(t *testing.T) {
 		{"the kernel's own mlx5", full, other("mlx5_core", func(d *device) {
 			d.set(fabric.TrustDSCP, 1, "eth0")
 			d.set(fabric.DSCPPriority, 3, "eth0", "26")
+			d.set(fabric.DSCPPriority, 6, "eth0", "48")
 			d.set(fabric.DefaultToS, 106, "rdma0", "1", "rdma_cm")
 		}), []string{"eth0 dcqcn unknown: not readable", "eth0 cnp_dscp unknown: not readable"}, ""},
 		{"Intel with priority tags and no VLAN", pfcOnly, other("ice", func(d *device) { d.set(fabric.TrustDSCP, 0, "eth0") }),

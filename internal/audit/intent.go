@@ -118,11 +118,8 @@ func (p *port) classOf(dscp int) optional {
 	if listed := p.dscp.get(dscp); listed.known {
 		return listed
 	}
-	switch {
-	case p.platform.unlistedByTopBits && p.trustDSCP.on():
-		return some(dscp >> 3)
-	case p.platform.unlistedToQueue0 && p.classifier.on() && p.dscp.listed != 0:
-		// A classifier that lists no DSCP matches on something else, which may well catch RoCE.
+	// A classifier that lists no DSCP matches on something else, which may well catch RoCE.
+	if p.platform.unlistedToQueue0 && p.classifier.on() && p.dscp.listed != 0 {
 		return some(0)
 	}
 	return optional{}

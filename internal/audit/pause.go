@@ -38,6 +38,9 @@ func checkPFC(p *port) result {
 		return fail(found, wanted, remedy)
 	case p.pfcMode == "auto" && !p.pfcOperational.known:
 		return doubt("mode auto", wanted, remedy).because("PFC is in force only if the peer negotiates it by DCBX.")
+	case p.pfcMode == "auto" && verdict == Unknown && p.pfc.off() != 0:
+		// The priorities left open are the no-drop ones, which the negotiation has turned on.
+		return pass("negotiated", wanted)
 	case verdict == Unknown:
 		return unread(wanted)
 	}
@@ -69,7 +72,7 @@ func checkUndeclaredLossy(p *port) result {
 	case p.pfcMode == "on" && p.pfc.known == allClasses:
 		return fail("mode on, but no no-drop priority", "a no-drop priority", remedy)
 	case p.pfc.known != 0 && p.dscp.targets()&p.system.losslessQueues != 0:
-		return doubt("off, yet classifies into a lossless queue", wanted, remedy).because(whyNoProfile)
+		return doubt("not on, yet classifies into a lossless queue", wanted, remedy).because(whyNoProfile)
 	}
 	return result{}
 }

@@ -4,8 +4,6 @@ import "roce_exporter/internal/fabric"
 
 // platform is what the audit knows of a NIC driver or a switch OS.
 type platform struct {
-	// unlistedByTopBits gives a DSCP that the map leaves out the priority DSCP >> 3.
-	unlistedByTopBits bool
 	// unlistedToQueue0 puts what no classifier matches in queue 0. Other switches have a default map.
 	unlistedToQueue0 bool
 	// pcpNeedsVLAN is for drivers that send untagged RoCE in priority 0. Others add a priority tag.
@@ -53,8 +51,7 @@ const (
 
 var drivers = map[string]*platform{
 	"mlx5_core": {
-		unlistedByTopBits: true,
-		pcpNeedsVLAN:      true,
+		pcpNeedsVLAN: true,
 		commands: map[action]string{
 			setTrafficClass: "echo {tos} > /sys/class/infiniband/{device}/tc/{device_port}/traffic_class" + commandSeparator + mlx5SetCMToS,
 			setCMToS:        mlx5SetCMToS,

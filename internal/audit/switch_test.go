@@ -21,8 +21,9 @@ func pfcMode(mode string) func(*device) {
 	return func(d *device) {
 		d.drop(fabric.PFCModeInfo, eth)
 		d.set(fabric.PFCModeInfo, 1, eth, mode)
-		if mode == "off" {
-			d.each(fabric.PFCEnabled, eth, none)
+		d.each(fabric.PFCEnabled, eth, none)
+		if mode == "auto" {
+			d.drop(fabric.PFCEnabled, eth, "3")
 		}
 	}
 }
@@ -64,6 +65,8 @@ func TestSwitchAgainstProfile(t *testing.T) {
 			[]string{"nve1 cnp_class wrong: DSCP 48 in queue 3, with PFC"}, ""},
 		{"a classifier that matches on something else", full, func(d *device) { d.drop(fabric.DSCPQueue, eth) },
 			[]string{eth + " dscp_map unknown: DSCP 26 not listed", eth + " cnp_class unknown: DSCP 48 not listed"}, ""},
+		{"a classifier that also matches on CoS", full, func(d *device) { d.drop(fabric.ClassifierAttached, eth); d.drop(fabric.DSCPQueue, eth, "26") },
+			[]string{eth + " dscp_map unknown: DSCP 26 not listed"}, ""},
 		{"no classifier on the tunnel", full, unclassified("nve1"),
 			[]string{"nve1 classifier wrong: none"}, "interface nve1 ; service-policy type qos input QOS_POLICY"},
 		{"small MTU", full, func(d *device) { d.set(fabric.PortMTU, 1500, eth) }, []string{eth + " mtu wrong: 1500"}, "interface Ethernet1/1 ; mtu 9000"},
@@ -88,7 +91,7 @@ func TestSwitchWithoutProfile(t *testing.T) {
 	run(t, nexus, []situation{
 		{"correct", nil, nil, nil, ""},
 		{"a port for other traffic", nil, func(d *device) { pfcMode("off")(d); unclassified(eth)(d); noMarking(eth)(d) }, nil, ""},
-		{"classified, yet lossy", nil, pfcMode("off"), []string{eth + " pfc unknown: off, yet classifies into a lossless queue"}, ""},
+		{"classified, yet lossy", nil, pfcMode("off"), []string{eth + " pfc unknown: not on, yet classifies into a lossless queue"}, ""},
 		{"PFC on no priority", nil, func(d *device) { d.each(fabric.PFCEnabled, eth, none) },
 			[]string{eth + " pfc wrong: mode on, but no no-drop priority"}, ""},
 		{"no classifier on the tunnel", nil, unclassified("nve1"), []string{"nve1 classifier wrong: none"}, ""},

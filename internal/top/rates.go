@@ -1,0 +1,268 @@
+package top
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"roce_exporter/internal/fabric"
+)
+
+// quality says what a figure is worth. A sum or maximum takes the highest of its parts.
+type quality int
+
+const (
+	absent quality = iota
+	// elsewhere marks what a bond's row shows for its members, or they for it.
+	elsewhere
+	measured
+	// atMost marks a paused share that was bounded from a count of frames.
+	atMost
+	// broken marks an interval in which the counter was reset.
+	broken
+)
+
+type figure struct {
+	value   float64
+	quality quality
+}
+
+func (f figure) plus(g figure) figure { return figure{f.value + g.value, max(f.quality, g.quality)} }
+
+func (f figure) or(g figure) figure {
+	if f.quality == absent {
+		return g
+	}
+	return f
+}
+
+// certain is the value if it was measured, and otherwise 0.
+func (f figure) certain() float64 {
+	if f.quality == measured {
+		return f.value
+	}
+	return 0
+}
+
+// row is a port over one interval. Rates are per second, and throughput is in bits.
+type row struct {
+	port, device, link string
+	received, sent     figure
+	paused, pausing    pause
+	marks              figure
+	cnpSent, cnpTaken  figure
+	loss, drops        figure
+}
+
+// pause is the share of time for which a port's worst priority was stopped.
+type pause struct {
+	figure
+	priority string
+}
+
+type key struct {
+	signal *fabric.Signal
+	labels [2]string
+}
+
+// snapshot is a reading that can be looked into.
+type snapshot struct {
+	fabric.Reading
+	at     time.Time
+	values map[key]float64
+}
+
+func newSnapshot(reading fabric.Reading, at time.Time) snapshot {
+	s := snapshot{reading, at, make(map[key]float64, len(reading.Samples))}
+	for _, sample := range reading.Samples {
+		s.values[keyOf(sample.Signal, sample.Labels)] = sample.Value
+	}
+	return s
+}
+
+func keyOf(signal *fabric.Signal, labels []string) key {
+	k := key{signal: signal}
+	copy(k.labels[:], labels)
+	return k
+}
+
+func (s snapshot) get(signal *fabric.Signal, labels ...string) (float64, bool) {
+	value, ok := s.values[keyOf(signal, labels)]
+	return value, ok
+}
+
+func (s snapshot) failedSources() []string {
+	var failed []string
+	for _, sample := range s.Samples {
+		if sample.Signal == fabric.SourceSuccess && sample.Value == 0 {
+			failed = append(failed, sample.Label("source"))
+		}
+	}
+	return failed
+}
+
+// interval is two successive snapshots. Before the second, every rate is absent.
+type interval struct{ before, after snapshot }
+
+func (v interval) rate(signal *fabric.Signal, labels ...string) figure {
+	before, wasThere := v.before.get(signal, labels...)
+	after, isThere := v.after.get(signal, labels...)
+	seconds := v.after.at.Sub(v.before.at).Seconds()
+	switch {
+	case !wasThere || !isThere || seconds <= 0:
+		return figure{}
+	case after < before:
+		return figure{quality: broken}
+	}
+	return figure{(after - before) / seconds, measured}
+}
+
+func (v interval) bits(signal *fabric.Signal, labels ...string) figure {
+	f := v.rate(signal, labels...)
+	f.value *= 8
+	return f
+}
+
+// rows returns a row for each netdev, and one for each bond whose members share their RDMA counters.
+func (v interval) rows() []row {
+	members := map[[2]string][]fabric.Sample{}
+	for _, s := range v.after.Samples {
+		if s.Signal == fabric.RDMAPortInfo {
+			rdmaPort := [2]string{s.Label("device"), s.Label("device_port")}
+			members[rdmaPort] = append(members[rdmaPort], s)
+		}
+	}
+	var rows []row
+	for rdmaPort, infos := range members {
+		own := v.netdevRow(infos[0].Label("port"), rdmaPort[0])
+		if len(infos) > 1 {
+			for _, info := range infos {
+				member := v.netdevRow(info.Label("port"), rdmaPort[0])
+				shared := figure{quality: elsewhere}
+				member.marks, member.cnpSent, member.cnpTaken, member.loss = shared, shared, shared, shared
+				rows = append(rows, member)
+			}
+			perMember := figure{quality: elsewhere}
+			own = row{
+				port: infos[0].Label("bond"), device: rdmaPort[0],
+				paused: pause{figure: perMember}, pausing: pause{figure: perMember}, drops: perMember,
+			}
+		}
+		v.addRDMA(&own, rdmaPort[:])
+		rows = append(rows, own)
+	}
+	slices.SortFunc(rows, worstFirst)
+	return rows
+}
+
+var priorityLabels = strings.Split("01234567", "")
+
+func (v interval) netdevRow(port, device string) row {
+	r := row{
+		port: port, device: device, link: v.link(fabric.PortUp, port),
+		received: v.bits(fabric.PortReceivedBytes, port),
+		sent:     v.bits(fabric.PortSentBytes, port),
+		paused:   v.worstPause(port, pauseReceived),
+		pausing:  v.worstPause(port, pauseSent),
+		drops:    v.rate(fabric.PortReceiveDiscards, port),
+	}
+	// The port's discards include its priorities'.
+	if r.drops.quality == absent {
+		for _, priority := range priorityLabels {
+			r.drops = r.drops.plus(v.rate(fabric.PriorityDiscards, port, priority))
+		}
+	}
+	return r
+}
+
+func (v interval) addRDMA(r *row, rdmaPort []string) {
+	r.link = cmp.Or(r.link, v.link(fabric.RDMAPortUp, rdmaPort...))
+	r.received = r.received.or(v.bits(fabric.RDMAReceivedBytes, rdmaPort...))
+	r.sent = r.sent.or(v.bits(fabric.RDMASentBytes, rdmaPort...))
+	r.marks = v.rate(fabric.ECNMarkedReceived, rdmaPort...)
+	r.cnpSent = v.rate(fabric.CNPSent, rdmaPort...)
+	r.cnpTaken = v.rate(fabric.CNPHandled, rdmaPort...)
+	for _, signal := range []*fabric.Signal{fabric.OutOfSequence, fabric.SequenceNAKs, fabric.AckTimeouts} {
+		r.loss = r.loss.plus(v.rate(signal, rdmaPort...))
+	}
+}
+
+func (v interval) link(signal *fabric.Signal, labels ...string) string {
+	switch up, known := v.after.get(signal, labels...); {
+	case !known:
+		return ""
+	case up == 0:
+		return "down"
+	}
+	return "up"
+}
+
+// direction is the signals of pause one way.
+type direction struct{ time, frames, globalTime, globalFrames, portFrames *fabric.Signal }
+
+var (
+	pauseReceived = direction{fabric.PFCPauseReceived, fabric.PFCFramesReceived, fabric.GlobalPauseReceived, fabric.GlobalPauseFramesReceived, fabric.PortPFCFramesReceived}
+	pauseSent     = direction{fabric.PFCPauseSent, fabric.PFCFramesSent, fabric.GlobalPauseSent, fabric.GlobalPauseFramesSent, fabric.PortPFCFramesSent}
+)
+
+func (v interval) worstPause(port string, d direction) pause {
+	var worst pause
+	consider := func(share figure, priority string) {
+		share.value = min(share.value, 1)
+		if worst.quality == absent || share.quality == broken || worst.quality != broken && share.value > worst.value {
+			worst = pause{share, priority}
+		}
+	}
+	for _, priority := range priorityLabels {
+		consider(v.rate(d.time, port, priority).or(v.bound(port, v.rate(d.frames, port, priority))), priority)
+	}
+	if worst.quality == absent {
+		consider(v.bound(port, v.rate(d.portFrames, port)), "")
+	}
+	// A driver that times PFC and has no time for global pause may count PFC frames as pause frames too.
+	global := v.rate(d.globalTime, port)
+	if worst.certain() == 0 {
+		global = global.or(v.bound(port, v.rate(d.globalFrames, port)))
+	}
+	consider(global, "all")
+	return worst
+}
+
+// bound is the share of time that so many frames a second could stop the port for, at the most.
+func (v interval) bound(port string, frames figure) figure {
+	const longestPauseBytes = 65535 * 512 / 8
+	if frames.value == 0 {
+		return frames
+	}
+	speed, _ := v.after.get(fabric.PortSpeed, port)
+	if speed <= 0 {
+		return figure{1, atMost}
+	}
+	return figure{frames.value * longestPauseBytes / speed, atMost}
+}
+
+// The paused shares from which a port is worth a look, and from which it is in trouble.
+const (
+	noticeableShare = 0.05
+	severeShare     = 0.2
+)
+
+func (r row) badness() []float64 {
+	share := max(r.paused.certain(), r.pausing.certain())
+	noticeable := 0.0
+	if share >= noticeableShare {
+		noticeable = share
+	}
+	return []float64{
+		noticeable,
+		r.loss.certain() + r.drops.certain(),
+		max(r.paused.value, r.pausing.value),
+		r.marks.certain() + r.cnpSent.certain() + r.cnpTaken.certain(),
+	}
+}
+
+// worstFirst leaves healthy ports in name order, so that they do not jump about.
+func worstFirst(a, b row) int {
+	return cmp.Or(slices.Compare(b.badness(), a.badness()), cmp.Compare(a.port, b.port), cmp.Compare(a.device, b.device))
+}
