@@ -25,7 +25,10 @@ func (s *Store) derive(now moment) {
 		return
 	}
 	s.changed = false
-	in := policy.Input{Values: s.facts(now), Complete: s.completeFacts(), MaxSamples: s.limits.Series}
+	in := policy.Input{
+		Values: s.facts(now), Complete: s.completeFacts(),
+		QueueName: s.table.QueueName, MaxSamples: s.limits.Series, Previous: s.derived.settings,
+	}
 	if aliases := in.Values[policy.Alias]; len(aliases) > 0 {
 		s.derived.aliases = map[string]string{}
 		for port, alias := range aliases {

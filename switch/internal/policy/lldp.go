@@ -13,7 +13,7 @@ var (
 	serialSuffix  = regexp.MustCompile(`\([0-9A-Za-z]+\)$`)
 	shortEthernet = regexp.MustCompile(`^(?i:eth(?:ernet)?)(\d+(?:/\d+)+)$`)
 	// lldpd describes a port by its name alone, and lldpad as "Interface 5 as ens1f0".
-	describedName = regexp.MustCompile(`^(?:Interface +\d+ as )?([A-Za-z]+(?:[-_][A-Za-z]*)?\d[0-9a-z_./:]*)$`)
+	describedName = regexp.MustCompile(`^(?:Interface +\d+ as )?((?:Eth|[a-z])[A-Za-z_-]*\d[\w./-]*)$`)
 )
 
 type peer struct{ system, port, mac string }

@@ -63,7 +63,9 @@ func resolveNXOS(r *resolver) {
 		r.Complete = nil
 	}
 	network := r.networkPolicy()
-	r.out.priorities = network.priorities()
+	if priorities := network.priorities(); network.known || len(priorities) > 0 {
+		r.out.priorities = priorities
+	}
 	for _, port := range r.ports(fabric.RolePhysical) {
 		r.emitNetworkPolicy(port, network)
 		r.emitPortPFC(port, network)

@@ -115,8 +115,9 @@ func (r *resolver) openConfigClassifier(name string, terms []string) *classifier
 	c := &classifier{partial: !r.complete(termDSCP, termGroup)}
 	for _, term := range terms {
 		values := indexes(r.get(termDSCP, name, term), dscps)
+		queue, _ := r.QueueName(r.get(groupQueue, r.get(termGroup, name, term)))
 		for _, dscp := range values {
-			c.assign(dscp, r.get(groupQueue, r.get(termGroup, name, term)))
+			c.assign(dscp, queue)
 		}
 		c.partial = c.partial || len(values) == 0
 	}

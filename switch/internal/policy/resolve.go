@@ -22,8 +22,13 @@ type Input struct {
 	// Complete holds the facts that the switch has sent in full. Only for those does a missing value
 	// mean "not configured"; for the others it means "unknown".
 	Complete map[Fact]bool
+	// QueueName is the table's way to number a queue.
+	QueueName func(string) (string, bool)
 	// MaxSamples bounds the result.
 	MaxSamples int
+	// Previous is the last result. Its map of queues to priorities stays in force while the switch's
+	// is not known, so that losing a stream moves no count to another priority.
+	Previous Settings
 }
 
 // Settings is what follows from an Input.
@@ -48,7 +53,7 @@ func (s *Settings) Priority(queue string) string {
 
 // Resolve gives the ports, their neighbours and, if a model is named, their settings.
 func Resolve(model string, in Input) Settings {
-	r := &resolver{Input: in}
+	r := &resolver{Input: in, out: Settings{priorities: in.Previous.priorities}}
 	for _, port := range slices.Sorted(maps.Keys(in.Roles)) {
 		r.emit(fabric.PortInfo.Sample(1, port, in.Roles[port], ""))
 	}

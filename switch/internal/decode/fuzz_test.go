@@ -1,0 +1,67 @@
+package decode
+
+import (
+	"math"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+	"google.golang.org/protobuf/proto"
+
+	"roce_exporter/switch/internal/table"
+)
+
+// survive applies a notification under every table, and checks what must hold whatever a switch sends.
+func survive(t *testing.T, n *gnmi.Notification) {
+	const limit = 200
+	for _, os := range builtin().Names() {
+		r := newLimitedRig(t, os, Limits{Series: limit})
+		r.stream.Apply(n, r.now)
+		r.stream.Synced()
+		r.lines()
+		r.wait(aliasPatience)
+		if count := len(r.lines()); count > limit || r.store.held > limit {
+			t.Fatalf("%s: %d samples, %d held", os, count, r.store.held)
+		}
+		for _, sample := range r.store.Samples(r.now) {
+			if !utf8.ValidString(seriesText(sample)) || !(sample.Value >= 0) || math.IsInf(sample.Value, 0) {
+				t.Fatalf("%s: %q is %v", os, seriesText(sample), sample.Value)
+			}
+		}
+		r.stream.Close()
+		r.wait(retention)
+		if left := r.lines(); len(left) > 0 || r.store.held != 0 {
+			t.Fatalf("%s: %q and %d held after the stream ended", os, left, r.store.held)
+		}
+	}
+}
+
+func FuzzJSONTree(f *testing.F) {
+	f.Add("/System", nxosQueueTree(1).Update[0].Val.GetJsonVal())
+	f.Add(physIf, []byte(`[{"priorflowctrl-items":{"mode":1},"phys-items":{"operSpeed":"100G","resetCtr":2},"id":"eth1/1"}]`))
+	f.Add("/COUNTERS/Ethernet*/Queues", []byte(`{"etp1:3":{"PFC_WD_STATUS":"stormed","SAI_QUEUE_STAT_BYTES":"5"}}`))
+	f.Add("/", []byte(`{"PORT_QOS_MAP":{"Ethernet0":{"pfc_enable":"3-4","dscp_to_tc_map":"a"}},"DSCP_TO_TC_MAP":{"a":{"26":"3"}}}`))
+	f.Add("/LANZ", []byte(`{"congestion":{"congestionRecord":{"intfName":"Ethernet6","queueSize":1,"trafficClass":3}},"config":{"configRecord":{"segmentSize":16}}}`))
+	f.Add("/lldp/interfaces", []byte(`{"interface":[{"name":"Ethernet1","neighbors":{"neighbor":[{"id":"1","state":{"port-id":["a",1]}}]}}]}`))
+	f.Fuzz(func(t *testing.T, at string, data []byte) {
+		if _, err := table.ParsePath(at); err == nil {
+			survive(t, tree(at, "%s", data))
+		}
+	})
+}
+
+func FuzzNotification(f *testing.F) {
+	for _, n := range append(vxlanLeaf(), number(ethernet1+stuck, 1), deletion(ethernet1)) {
+		data, err := proto.Marshal(n)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var n gnmi.Notification
+		if proto.Unmarshal(data, &n) == nil {
+			survive(t, &n)
+		}
+	})
+}
