@@ -142,18 +142,7 @@ func run(t *testing.T, correct func() *device, situations []situation) {
 			if s.change != nil {
 				s.change(d)
 			}
-			var got, fixes []string
-			for _, port := range audit.Judge(d.Reading, s.profiles) {
-				for _, f := range port.Findings {
-					if f.Found == "" || f.Wanted == "" || f.Why == "" {
-						t.Errorf("incomplete finding: %+v", f)
-					}
-					if f.Verdict != audit.OK {
-						got = append(got, fmt.Sprintf("%s %s %s: %s", port.Port, f.Check, f.Verdict, f.Found))
-						fixes = append(fixes, f.Fix)
-					}
-				}
-			}
+			got, fixes := complaints(t, audit.Judge(d.Reading, s.profiles))
 			if diff := cmp.Diff(s.want, got, cmpopts.EquateEmpty()); diff != "" {
 				t.Fatalf("findings (-want +got):\n%s", diff)
 			}
@@ -162,4 +151,19 @@ func run(t *testing.T, correct func() *device, situations []situation) {
 			}
 		})
 	}
+}
+
+func complaints(t *testing.T, ports []audit.PortReport) (got, fixes []string) {
+	for _, port := range ports {
+		for _, f := range port.Findings {
+			if f.Found == "" || f.Wanted == "" || f.Why == "" {
+				t.Errorf("incomplete finding: %+v", f)
+			}
+			if f.Verdict != audit.OK {
+				got = append(got, fmt.Sprintf("%s %s %s: %s", port.Port, f.Check, f.Verdict, f.Found))
+				fixes = append(fixes, f.Fix)
+			}
+		}
+	}
+	return got, fixes
 }

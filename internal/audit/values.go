@@ -40,7 +40,8 @@ func (c classes) lowest() int { return bits.TrailingZeros8(uint8(c)) }
 
 // each yields the members in order.
 func (c classes) each(yield func(int) bool) {
-	for ; c != 0 && yield(c.lowest()); c &= c - 1 {
+	for c != 0 && yield(c.lowest()) {
+		c &= c - 1
 	}
 }
 
