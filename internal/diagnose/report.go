@@ -78,6 +78,9 @@ type Incident struct {
 	Flows    []Flow   `json:"elephant_flows,omitempty"`
 	// Protected is set where a watchdog or a NIC's storm protection has acted within EventMemory.
 	Protected bool `json:"protected"`
+	// Since and LastSeen are set by a continuous diagnosis, which holds an incident open over short lulls.
+	Since    time.Time `json:"since,omitzero"`
+	LastSeen time.Time `json:"last_seen,omitzero"`
 }
 
 // Victim is a port that an incident holds paused. Counters cannot tell a sender that adds to the
