@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"encoding/json"
 	"math"
 	"testing"
 	"unicode/utf8"
@@ -62,6 +63,25 @@ func FuzzNotification(f *testing.F) {
 		var n gnmi.Notification
 		if proto.Unmarshal(data, &n) == nil {
 			survive(t, &n)
+		}
+	})
+}
+
+// FuzzScanner holds our scanner against encoding/json: it must read whatever that accepts, and alike.
+func FuzzScanner(f *testing.F) {
+	for _, seed := range []string{` {"a" : [1, -2.5E+3, true, null, {}, [ ]], "b\"":"\\"} `, `"eight by\"tes and \u00e9 more\\"`, `"`, `{"a":tru}`, `[1,]`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		r := newLimitedRig(t, "eos", Limits{Depth: len(data) + 1})
+		if result := r.stream.Apply(tree("/lldp/interfaces", "%s", `{"other":`+string(data)+`}`), r.now); json.Valid(data) && result.Err != nil {
+			t.Fatalf("valid JSON gave %v", result.Err)
+		}
+		var want string
+		if s := (scanner{data: data}); s.peek() == '"' && utf8.Valid(data) && json.Unmarshal(data, &want) == nil {
+			if got := string(s.text()); got != want {
+				t.Fatalf("read %q, want %q", got, want)
+			}
 		}
 	})
 }

@@ -331,3 +331,14 @@ func TestKnownValuesCostNoAllocation(t *testing.T) {
 		}
 	}
 }
+
+func TestMalformedJSONIsReportedAndNothingOfItKept(t *testing.T) {
+	for _, data := range []string{``, `{`, `{"mtu"}`, `{"mtu":}`, `{"mtu":1,}`, `{"mtu":1 "a":2}`, `{"mtu":1]`, `{mtu:1}`, `{"mtu":1} x`,
+		`{"mtu":1,"a":tru}`, `{"mtu":1,"a":[1,]}`, `{"mtu":1,"a":"\`, `{"mtu":"\x"}`, `<html>`} {
+		r := newRig(t, "eos")
+		if result := r.stream.Apply(tree(ethernet1+"/state", "%s", data), r.now); result.Bad != 1 {
+			t.Errorf("%s gave %+v", data, result)
+		}
+		r.want("")
+	}
+}

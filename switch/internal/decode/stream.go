@@ -66,7 +66,7 @@ type Stream struct {
 // received. With a maxAge of 0, as for ON_CHANGE, they last until Close.
 func (s *Store) Open(paths []*table.Path, maxAge time.Duration) *Stream {
 	stream := &Stream{store: s, paths: paths, maxAge: maxAge}
-	stream.decoder = &decoder{store: s, stream: stream}
+	stream.decoder = &decoder{store: s, stream: stream, tree: treeWalker{shapes: map[*table.Node]*shape{}}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.streams = append(s.streams, stream)

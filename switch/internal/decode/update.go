@@ -19,7 +19,7 @@ type decoder struct {
 	// arena holds the text of the update in hand.
 	arena []byte
 	id    []byte
-	// last spares the lookup when neighbouring leaves belong to one row.
+	// last spares the lookup while the keys stay the same.
 	last struct {
 		source *table.Source
 		row    *row
@@ -35,7 +35,6 @@ type cursor struct {
 
 func (d *decoder) updates(n *gnmi.Notification, now moment) Result {
 	d.now, d.result = now, Result{}
-	d.arena, d.last.source = d.arena[:0], nil
 	prefix := cursor{node: d.store.table.Root}
 	if d.descend(&prefix, n.GetPrefix()) {
 		mark := len(d.arena)
@@ -93,14 +92,16 @@ func (d *decoder) update(at *cursor, value *gnmi.TypedValue) {
 	case *gnmi.TypedValue_JsonIetfVal:
 		d.tree.walk(d, at, v.JsonIetfVal)
 	default:
+		d.forgetRow()
 		for _, leaf := range at.node.Leaves {
-			d.put(leaf, &at.keys, d.typedScalar(value))
+			typed := d.typedScalar(value)
+			d.put(leaf, &at.keys, &typed)
 		}
 	}
 }
 
 // put stores a leaf's value. One that cannot be read withdraws the value before it.
-func (d *decoder) put(leaf *table.Leaf, keys *table.Keys, value scalar) {
+func (d *decoder) put(leaf *table.Leaf, keys *table.Keys, value *scalar) {
 	r, err := d.row(leaf.Source, keys)
 	if err == nil && r.names != nil {
 		err = d.write(r, leaf, value)
@@ -122,13 +123,16 @@ func (d *decoder) fail(leaf *table.Leaf, keys *table.Keys, err error) {
 	d.result.fail(err)
 }
 
+// forgetRow must be called before put is given other keys.
+func (d *decoder) forgetRow() { d.last.source = nil }
+
 func (d *decoder) row(source *table.Source, keys *table.Keys) (*row, error) {
+	if d.last.source == source {
+		return d.last.row, nil
+	}
 	var err error
 	if d.id, err = appendID(d.id[:0], source, keys); err != nil {
 		return nil, err
-	}
-	if d.last.source == source && d.last.row.id == string(d.id) {
-		return d.last.row, nil
 	}
 	s := d.store
 	set := &s.sources[source.Index]
@@ -145,7 +149,7 @@ func (d *decoder) row(source *table.Source, keys *table.Keys) (*row, error) {
 	return r, nil
 }
 
-func (d *decoder) write(r *row, leaf *table.Leaf, value scalar) error {
+func (d *decoder) write(r *row, leaf *table.Leaf, value *scalar) error {
 	s, c := d.store, &r.cells[leaf.Index]
 	if c.stream == nil && s.held >= s.limits.Series {
 		return s.errTooManySeries()

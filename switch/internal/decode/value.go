@@ -70,7 +70,7 @@ func (v scalar) appendText(buffer []byte) []byte {
 }
 
 // translate appends a value's text to buffer, after the leaf's enum has had its say.
-func translate(buffer []byte, leaf *table.Leaf, value scalar) []byte {
+func translate(buffer []byte, leaf *table.Leaf, value *scalar) []byte {
 	raw := value.appendText(buffer)
 	if leaf.Enum == nil || len(raw) == 0 {
 		return raw
@@ -89,7 +89,7 @@ func withoutModule(identity []byte) []byte {
 }
 
 // writeFact stores text. The settings are derived anew only if it differs from what was there.
-func (d *decoder) writeFact(r *row, leaf *table.Leaf, value scalar) (present bool, err error) {
+func (d *decoder) writeFact(r *row, leaf *table.Leaf, value *scalar) (present bool, err error) {
 	if value.kind == unusable {
 		return false, errNoScalar
 	}
@@ -112,7 +112,7 @@ func (d *decoder) writeFact(r *row, leaf *table.Leaf, value scalar) (present boo
 	return true, nil
 }
 
-func writeNumber(c *cell, leaf *table.Leaf, value scalar) (present bool, err error) {
+func writeNumber(c *cell, leaf *table.Leaf, value *scalar) (present bool, err error) {
 	number, present, err := toNumber(leaf, value)
 	if !present {
 		return false, err
@@ -124,7 +124,7 @@ func writeNumber(c *cell, leaf *table.Leaf, value scalar) (present bool, err err
 	return true, nil
 }
 
-func toNumber(leaf *table.Leaf, value scalar) (number float64, present bool, err error) {
+func toNumber(leaf *table.Leaf, value *scalar) (number float64, present bool, err error) {
 	if value.kind == unusable {
 		return 0, false, errNoScalar
 	}
@@ -153,10 +153,10 @@ func toNumber(leaf *table.Leaf, value scalar) (number float64, present bool, err
 }
 
 func parseNumber(written []byte) (float64, error) {
+	if whole, ok := parseDigits(written); ok {
+		return float64(whole), nil
+	}
 	if len(written) <= maxText {
-		if whole, err := strconv.ParseUint(string(written), 10, 64); err == nil {
-			return float64(whole), nil
-		}
 		if number, err := strconv.ParseFloat(string(bytes.TrimSpace(written)), 64); err == nil {
 			return number, nil
 		}
@@ -168,6 +168,18 @@ func parseNumber(written []byte) (float64, error) {
 		return 0, nil
 	}
 	return 0, fmt.Errorf("%.64q is not a number", string(written))
+}
+
+// parseDigits is the quick way for nearly every counter.
+func parseDigits(written []byte) (whole int64, ok bool) {
+	for _, c := range written {
+		if c < '0' || c > '9' {
+			return 0, false
+		}
+		whole = whole*10 + int64(c-'0')
+	}
+	const digitsThatFit = 18
+	return whole, len(written) > 0 && len(written) <= digitsThatFit
 }
 
 // parseSpeed reads 100G and SPEED_2500MB as bytes a second. Words such as auto state no speed.
