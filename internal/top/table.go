@@ -35,20 +35,22 @@ type column struct {
 	cell func(r row, rounded bool) cell
 }
 
+const lastRank = 12
+
 var columns = []column{
 	{"PORT", 4, true, 0, func(r row, _ bool) cell { return name(r.port) }},
-	{"DEVICE", 6, true, 12, func(r row, _ bool) cell { return name(r.device) }},
-	{"LINK", 4, true, 10, func(r row, _ bool) cell { return name(r.link) }},
+	{"DEVICE", 6, true, lastRank, func(r row, _ bool) cell { return name(r.device) }},
+	{"LINK", 4, true, 6, func(r row, _ bool) cell { return name(r.link) }},
 	{"RX_b/s", 6, false, 4, func(r row, rounded bool) cell { return r.received.rate(rounded, "") }},
 	{"TX_b/s", 6, false, 5, func(r row, rounded bool) cell { return r.sent.rate(rounded, "") }},
 	{"PAUSED", 7, false, 1, func(r row, _ bool) cell { return r.paused.share() }},
 	{"PAUSING", 7, false, 2, func(r row, _ bool) cell { return r.pausing.share() }},
 	{"PRIO", 4, false, 11, func(r row, _ bool) cell { return r.worstPriority() }},
-	{"MARKS/s", 7, false, 6, func(r row, rounded bool) cell { return r.marks.rate(rounded, "") }},
-	{"CNP_TX/s", 8, false, 7, func(r row, rounded bool) cell { return r.cnpSent.rate(rounded, "") }},
-	{"CNP_RX/s", 8, false, 8, func(r row, rounded bool) cell { return r.cnpTaken.rate(rounded, "") }},
+	{"MARKS/s", 7, false, 7, func(r row, rounded bool) cell { return r.marks.rate(rounded, "") }},
+	{"CNP_TX/s", 8, false, 8, func(r row, rounded bool) cell { return r.cnpSent.rate(rounded, "") }},
+	{"CNP_RX/s", 8, false, 9, func(r row, rounded bool) cell { return r.cnpTaken.rate(rounded, "") }},
 	{"LOSS/s", 6, false, 3, func(r row, rounded bool) cell { return r.loss.rate(rounded, red) }},
-	{"DROPS/s", 7, false, 9, func(r row, rounded bool) cell { return r.drops.rate(rounded, red) }},
+	{"DROPS/s", 7, false, 10, func(r row, rounded bool) cell { return r.drops.rate(rounded, red) }},
 }
 
 func name(s string) cell { return cell{text: cmp.Or(text.Printable(s), unknownMark)} }
@@ -127,7 +129,7 @@ func sized(rows []row, rounded bool) []column {
 
 // fitted drops the least important columns until the rest fit, a space apart.
 func fitted(columns []column, width int) []column {
-	for rank := len(columns) - 1; rank > 0 && totalWidth(columns, 1) > width; rank-- {
+	for rank := lastRank; rank > 0 && totalWidth(columns, 1) > width; rank-- {
 		columns = slices.DeleteFunc(columns, func(c column) bool { return c.rank == rank })
 	}
 	return columns
@@ -164,6 +166,9 @@ type plain struct{ columns []column }
 func (p *plain) lines(v interval) []string {
 	rows := v.rows()
 	stamp := v.after.at.Format(time.RFC3339)
+	if len(rows) == 0 {
+		return []string{"# " + stamp + " no RoCE port found"}
+	}
 	var lines []string
 	if p.columns == nil {
 		const widestRate = len("800000000000")
@@ -183,7 +188,7 @@ func (p *plain) lines(v interval) []string {
 
 var legend = []string{
 	"PAUSED: the peer stopped this port.  PAUSING: this port stopped the peer.",
-	"? unknown   < at most   - see the bond or its members",
+	"? unknown   < at most   - does not apply",
 }
 
 // screen is the form for a terminal.
@@ -194,6 +199,9 @@ type screen struct {
 
 func (s screen) lines(v interval, every time.Duration) []string {
 	title := fmt.Sprintf("%s  %s  every %s  q quits", text.Printable(v.after.System), v.after.at.Format(time.TimeOnly), every)
+	if v.before.at.IsZero() {
+		title += "  measuring..."
+	}
 	lines := []string{s.clip(title)}
 	if failed := v.after.failedSources(); len(failed) > 0 {
 		lines = append(lines, s.styled(s.clip("Could not read: "+strings.Join(failed, ", ")), red))
@@ -203,7 +211,11 @@ func (s screen) lines(v interval, every time.Duration) []string {
 		return s.crop(append(lines, s.clip("No RoCE port found. Waiting for one.")))
 	}
 
-	shown := fitted(sized(rows, true), s.width)
+	shown := sized(rows, true)
+	if totalWidth(shown, 1) > s.width && !slices.ContainsFunc(rows, func(r row) bool { return r.link != "up" }) {
+		shown = slices.DeleteFunc(shown, func(c column) bool { return c.title == "LINK" })
+	}
+	shown = fitted(shown, s.width)
 	shown[0].width = min(shown[0].width, s.width)
 	gap := 1
 	if totalWidth(shown, 2) <= s.width {
