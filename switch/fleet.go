@@ -1,15 +1,23 @@
 package switches
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"io"
+	"fmt"
 	"log/slog"
+	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
+	"time"
 
 	"roce_exporter/internal/fabric"
 )
+
+// startGap lies between the starts of two switches. A switch samples in step with its subscription,
+// so this spreads the work of a large fleet over the interval for good.
+const startGap = 20 * time.Millisecond
 
 // Options configure a Fleet.
 type Options struct {
@@ -19,59 +27,111 @@ type Options struct {
 
 // Fleet holds the streams to a set of switches. Its methods are safe for concurrent use.
 type Fleet struct {
-	mu    sync.Mutex
-	names []string
+	logger *slog.Logger
+	// members is replaced whole, so that no reader waits for a reload.
+	members atomic.Pointer[map[string]*member]
+
+	changing sync.Mutex
+	closed   bool
 }
 
 // New returns a fleet with no switches.
-func New(Options) *Fleet { return &Fleet{} }
+func New(options Options) *Fleet {
+	f := &Fleet{logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler))}
+	f.members.Store(&map[string]*member{})
+	return f
+}
 
-// Apply makes targets the fleet's switches, and touches only those that changed. On error nothing changes.
-func (f *Fleet) Apply(targets []Target, _ *Tables) error {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.names = nil
-	for _, t := range targets {
-		f.names = append(f.names, t.Name)
+// Apply makes targets the fleet's switches, and touches only those that changed. On error nothing
+// changes. The caller must not change the targets afterwards.
+func (f *Fleet) Apply(targets []Target, tables *Tables) error {
+	plans, err := planAll(targets, tables)
+	if err != nil {
+		return err
 	}
-	slices.Sort(f.names)
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	if f.closed {
+		return errors.New("the fleet is closed")
+	}
+	f.replace(plans)
 	return nil
+}
+
+func planAll(targets []Target, tables *Tables) ([]plan, error) {
+	set := tables.orBuiltin()
+	var plans []plan
+	named := map[string]bool{}
+	for _, target := range targets {
+		if named[target.Name] {
+			return nil, fmt.Errorf("two targets are named %q", target.Name)
+		}
+		named[target.Name] = true
+		p, err := newPlan(target, set)
+		if err != nil {
+			return nil, err
+		}
+		plans = append(plans, p)
+	}
+	return plans, nil
+}
+
+func (f *Fleet) replace(plans []plan) {
+	before := *f.members.Load()
+	after := make(map[string]*member, len(plans))
+	var fresh, gone []*member
+	for _, p := range plans {
+		m := before[p.target.Name]
+		if m == nil || !m.plan.same(p) {
+			m = newMember(p, m, f.logger)
+			fresh = append(fresh, m)
+		}
+		after[p.target.Name] = m
+	}
+	f.members.Store(&after)
+	for name, m := range before {
+		if after[name] != m {
+			m.cancel()
+			gone = append(gone, m)
+		}
+	}
+	// The old calls end before the new ones start, since a switch allows only a few.
+	for _, m := range gone {
+		m.workers.Wait()
+	}
+	for i, m := range fresh {
+		m.start(time.Duration(i) * startGap % min(m.plan.stream.Interval, defaultSampleInterval))
+	}
 }
 
 // Names returns the switches' names, sorted.
 func (f *Fleet) Names() []string {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	return slices.Clone(f.names)
+	return slices.Sorted(maps.Keys(*f.members.Load()))
 }
 
 // Read returns the latest values of one switch. It never waits for the switch.
 func (f *Fleet) Read(name string) (fabric.Reading, bool) {
-	if !slices.Contains(f.Names(), name) {
+	m, ok := (*f.members.Load())[name]
+	if !ok {
 		return fabric.Reading{}, false
 	}
-	return fabric.Reading{System: name, Kind: fabric.Switch, Samples: []fabric.Sample{
-		fabric.SystemInfo.Sample(1, string(fabric.Switch)), fabric.SwitchUp.Flag(false),
-	}}, true
+	return m.read(), true
 }
 
 // WaitSynced waits until every switch has sent all its values or has failed once, or ctx ends.
-func (f *Fleet) WaitSynced(context.Context) error { return nil }
+func (f *Fleet) WaitSynced(ctx context.Context) error {
+	for _, m := range *f.members.Load() {
+		if err := m.waitSettled(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
 
 // Close ends every stream and waits for that.
-func (f *Fleet) Close() {}
-
-// Tables says, for each switch OS, what to ask for and what the replies mean.
-type Tables struct{}
-
-// LoadTables returns the built-in tables, with those in files added to them or replacing them.
-func LoadTables(...string) (*Tables, error) { return &Tables{}, nil }
-
-// Names returns the values that a target's OS may have, sorted.
-func (*Tables) Names() []string { return []string{"cumulus", "eos", "nxos", "openconfig", "sonic"} }
-
-// ErrNotRecording is Replay's error for input that does not start like a recording.
-var ErrNotRecording = errors.New("not a recording of a switch")
-
-// Replay reads a recording that Probe made, and returns the switch as it was at its end.
-func Replay(io.Reader, *Tables) (fabric.Reading, error) { return fabric.Reading{}, ErrNotRecording }
+func (f *Fleet) Close() {
+	f.changing.Lock()
+	defer f.changing.Unlock()
+	f.closed = true
+	f.replace(nil)
+}

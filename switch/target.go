@@ -65,12 +65,13 @@ type Keepalive struct {
 // NXAPI is the way to poll a Nexus switch's command line over HTTP.
 type NXAPI struct {
 	// URL defaults to https://HOST/ins, on the host of the target's first address.
-	URL      string
+	URL string
+	// Username, Password and TLS default to the target's.
 	Username string
 	Password Secret
 	TLS      TLS
 	Interval time.Duration
-	// TopFlows is how many elephant flows are exported with their addresses.
+	// TopFlows is how many elephant flows are exported with their addresses. A negative number is none.
 	TopFlows int
 }
 

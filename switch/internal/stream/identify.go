@@ -1,0 +1,56 @@
+package stream
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+
+	"roce_exporter/switch/internal/link"
+	"roce_exporter/switch/internal/table"
+)
+
+// identify chooses the table and the encoding. It asks the switch only if the config names no OS,
+// since caches do not answer Capabilities.
+func (c *Client) identify(ctx context.Context, conn *link.Conn) (*table.Table, gnmi.Encoding, error) {
+	if c.config.Table != nil {
+		return c.config.Table, c.encoding(c.config.Table, nil), nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, c.config.Dialer.Timeout)
+	defer cancel()
+	capabilities, err := conn.Capabilities(ctx, &gnmi.CapabilityRequest{})
+	choices := strings.Join(c.config.Tables.Names(), ", ")
+	if err != nil {
+		fault := c.config.Scrubber.CallFault(err, false)
+		switch {
+		case fault.Reason == link.Rejected:
+			fault = link.Faultf(link.UnknownOS, "the switch does not answer Capabilities (%v): set os to one of %s", fault, choices)
+		case ctx.Err() != nil:
+			fault = link.Faultf(link.Silent, "no answer to Capabilities in %s", c.config.Dialer.Timeout)
+		}
+		return nil, 0, fault
+	}
+	if c.config.Observer != nil {
+		c.config.Observer.Capabilities(capabilities)
+	}
+	found, ok := c.config.Tables.Detect(capabilities)
+	if !ok {
+		return nil, 0, link.Faultf(link.UnknownOS, "no table matches the switch's %d models: set os to one of %s",
+			len(capabilities.GetSupportedModels()), choices)
+	}
+	return found, c.encoding(found, capabilities.GetSupportedEncodings()), nil
+}
+
+// encoding is the user's, or else the table's unless the switch says that it lacks that one.
+func (c *Client) encoding(osTable *table.Table, offered []gnmi.Encoding) gnmi.Encoding {
+	if c.config.Encoding != nil {
+		return *c.config.Encoding
+	}
+	for _, encoding := range []gnmi.Encoding{osTable.Encoding, gnmi.Encoding_JSON_IETF, gnmi.Encoding_PROTO, gnmi.Encoding_JSON} {
+		if slices.Contains(offered, encoding) {
+			return encoding
+		}
+	}
+	return osTable.Encoding
+}

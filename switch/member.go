@@ -1,0 +1,107 @@
+package switches
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"roce_exporter/internal/fabric"
+	"roce_exporter/switch/internal/link"
+	"roce_exporter/switch/internal/nxapi"
+	"roce_exporter/switch/internal/stream"
+)
+
+// member is one running switch of a fleet.
+type member struct {
+	plan   plan
+	client *stream.Client
+	// poller is nil without NX-API.
+	poller *nxapi.Poller
+	// merging is nil unless the switch is polled, or was under an earlier config.
+	merging *lockedMerger
+
+	// ctx is the member's life.
+	ctx     context.Context
+	cancel  context.CancelFunc
+	workers sync.WaitGroup
+}
+
+// newMember returns a switch that is not yet started. previous, if not nil, is the one it replaces.
+func newMember(p plan, previous *member, logger *slog.Logger) *member {
+	logger = logger.With("system", p.target.Name)
+	m := &member{plan: p, client: stream.New(p.stream, logger)}
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	if p.nxapi != nil {
+		m.poller, m.merging = p.newPoller(m.client, logger), &lockedMerger{}
+	}
+	// Turning NX-API on or off is a change of source like any other.
+	if previous != nil && previous.merging != nil {
+		m.merging = previous.merging
+	}
+	return m
+}
+
+func (m *member) start(delay time.Duration) {
+	m.workers.Go(func() {
+		if link.Sleep(m.ctx, delay) {
+			m.client.Run(m.ctx)
+		}
+	})
+	if m.poller == nil {
+		return
+	}
+	m.workers.Go(func() {
+		// gNMI goes first, so that a wrong password is tried once and not twice.
+		select {
+		case <-m.client.Settled():
+			m.poller.Run(m.ctx)
+		case <-m.ctx.Done():
+		}
+	})
+}
+
+func (m *member) waitSettled(ctx context.Context) error {
+	settled := m.client.Settled()
+	if m.poller != nil {
+		settled = m.poller.Settled()
+	}
+	select {
+	case <-settled:
+	case <-m.ctx.Done():
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return nil
+}
+
+func (m *member) read() fabric.Reading {
+	// The status comes first, so that a value is never older than the time given for it.
+	status := m.client.Status()
+	samples, poll := m.values()
+	samples = m.client.AppendErrors(status.AppendHealth(samples))
+	if m.poller != nil {
+		samples = m.poller.AppendErrors(poll.AppendHealth(samples))
+	}
+	return fabric.Reading{System: m.plan.target.Name, Kind: fabric.Switch, Tags: m.plan.target.Tags, Samples: samples}
+}
+
+func (m *member) values() ([]fabric.Sample, nxapi.Poll) {
+	var poll nxapi.Poll
+	if m.merging == nil {
+		return m.client.Values(), poll
+	}
+	m.merging.Lock()
+	defer m.merging.Unlock()
+	if m.poller != nil {
+		poll = m.poller.Latest()
+	}
+	return m.merging.Merge(m.client.Values(), poll.Values()), poll
+}
+
+// lockedMerger is held while the values are fetched too. If an older reading overtook a newer one,
+// its counters would look reset.
+type lockedMerger struct {
+	sync.Mutex
+	nxapi.Merger
+}
