@@ -34,7 +34,7 @@ type device struct {
 
 type identity struct {
 	info fabric.Sample
-	// driver is the Ethernet driver, and "" where sysfs does not say.
+	// driver is the Ethernet driver of a hardware device, and "" where sysfs does not say.
 	driver, pci string
 	// parent is the netdev of a software device.
 	parent   string
@@ -50,9 +50,11 @@ type port struct {
 	// baseStamp notices that the netdev was renamed, moved or made anew.
 	baseStamp uint64
 
-	stack   stack
-	netdevs []*netdev
-	table   *driver.Table
+	// physical says that the base is no bond or VLAN, which holds until the next survey.
+	physical bool
+	stack    stack
+	netdevs  []*netdev
+	table    *driver.Table
 
 	link, addressing memo
 	// gate admits the reads of addressing.
@@ -158,7 +160,7 @@ func (sc *scan) survey(ctx context.Context, d *device) {
 		if i := slices.IndexFunc(d.ports, func(old *port) bool { return old.attachment == a }); i >= 0 {
 			p = d.ports[i]
 		}
-		p.baseStamp = sc.host.Stamp(netdevsDir + "/" + p.base)
+		p.baseStamp, p.physical = sc.host.Stamp(netdevsDir+"/"+p.base), false
 		ports = append(ports, p)
 	}
 	d.ports = ports
@@ -166,8 +168,10 @@ func (sc *scan) survey(ctx context.Context, d *device) {
 
 func identify(s *sheet, name, dir string) identity {
 	id := identity{parent: s.word(dir + "/parent"), nodeType: s.word(dir + "/node_type")}
-	// Old kernels give a software device the PCI function of its netdev.
-	if id.parent == "" {
+	if id.parent != "" {
+		// Old kernels give a software device the PCI function of its netdev, which would mislead.
+		id.driver = driver.SoftRoCE
+	} else {
 		uevent := s.word(dir + "/device/uevent")
 		id.driver = text.Printable(cmp.Or(ueventValue(uevent, "DRIVER"), s.link(dir+"/device/driver")))
 		id.pci = ueventValue(uevent, "PCI_SLOT_NAME")

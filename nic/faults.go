@@ -31,7 +31,7 @@ func (r reason) String() string {
 
 func reasonOf(err error) reason {
 	switch {
-	case errors.Is(err, unix.ETIMEDOUT):
+	case errors.Is(err, errBlocked), errors.Is(err, errSkipped), errors.Is(err, unix.ETIMEDOUT):
 		return reasonTimeout
 	case errors.Is(err, unix.EAFNOSUPPORT), errors.Is(err, unix.EPROTONOSUPPORT):
 		return reasonSocket

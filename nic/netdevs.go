@@ -9,6 +9,7 @@ import (
 	"roce_exporter/internal/text"
 	"roce_exporter/nic/internal/driver"
 	"roce_exporter/nic/internal/gate"
+	"roce_exporter/nic/internal/raw"
 )
 
 // netdev is a physical netdev under one or more RDMA ports.
@@ -16,6 +17,7 @@ type netdev struct {
 	name, dir string
 	stamp     uint64
 	labels    []string
+	folder    raw.Folder
 
 	// device and port are the RDMA side: a hardware one where there is a choice.
 	device *device
@@ -68,6 +70,11 @@ func (sc *scan) findNetdevs() {
 			}
 		}
 	}
+	for _, n := range sc.netdevs {
+		if !slices.Contains(found, n) {
+			n.folder.Close()
+		}
+	}
 	sc.netdevs = found
 	for _, n := range found {
 		if !sc.disabled[sourceRDMA] {
@@ -96,13 +103,13 @@ func (sc *scan) findNetdev(found *[]*netdev, name string, d *device, p *port) *n
 		}
 		return n
 	}
-	dir := netdevsDir + "/" + name
-	stamp := sc.host.Stamp(dir)
 	var n *netdev
-	if i := slices.IndexFunc(sc.netdevs, named); i >= 0 && sc.netdevs[i].stamp == stamp {
+	if i := slices.IndexFunc(sc.netdevs, named); i >= 0 && sc.netdevs[i].folder.Stamp() == sc.netdevs[i].stamp {
 		n = sc.netdevs[i]
 	} else {
-		n = &netdev{name: name, dir: dir, stamp: stamp, labels: []string{name}, statistics: newStatistics(&sc.setup, name)}
+		dir := netdevsDir + "/" + name
+		n = &netdev{name: name, dir: dir, labels: []string{name}, folder: sc.host.Folder(dir), statistics: newStatistics(&sc.setup, name)}
+		n.stamp = n.folder.Stamp()
 	}
 	n.device, n.port = d, p
 	*found = append(*found, n)
@@ -115,11 +122,21 @@ func (sc *scan) readBasics(n *netdev) {
 	if n.device.identity.virtual {
 		role = fabric.RoleVirtual
 	}
-	s.add(fabric.PortInfo.Sample(1, n.name, role, text.Printable(s.word(n.dir+"/address"))))
-	if mtu, known := s.number(n.dir + "/mtu"); known {
-		s.add(fabric.PortMTU.Sample(mtu, n.labels...))
+	// A bond gives its own address to every member.
+	var mac string
+	if n.port.stack.bond != "" {
+		mac = s.word(n.dir + "/bonding_slave/perm_hwaddr")
 	}
-	if operstate := s.word(n.dir + "/operstate"); operstate != n.operstate {
+	if mac == "" {
+		mac = s.wordIn(n.folder, n.dir, "address")
+	}
+	s.add(fabric.PortInfo.Sample(1, n.name, role, text.Printable(mac)))
+	if word := s.wordIn(n.folder, n.dir, "mtu"); word != "" {
+		if mtu, err := raw.Number([]byte(word)); s.ok(n.dir, err) {
+			s.add(fabric.PortMTU.Sample(float64(mtu), n.labels...))
+		}
+	}
+	if operstate := s.wordIn(n.folder, n.dir, "operstate"); operstate != n.operstate {
 		n.operstate, n.speed, n.replugged = operstate, memo{}, true
 		sc.expireLinks(n)
 	}

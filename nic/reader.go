@@ -67,7 +67,11 @@ func New(options Options) (*Reader, error) {
 		setup.host, setup.interval, setup.replay = snapshot.Replay(options.Snapshot), 0, true
 		setup.scope = scopeOf(r.limits, manifest)
 	} else {
-		r.kernel = newKernel(cmp.Or(options.SysfsPath, DefaultSysfsPath))
+		root := cmp.Or(options.SysfsPath, DefaultSysfsPath)
+		if _, err := os.Stat(root); err != nil {
+			setup.log.Warn("No RDMA device will be found: the sysfs path cannot be read", "err", err)
+		}
+		r.kernel = newKernel(root)
 		setup.host = r.kernel
 	}
 	if system == "" {

@@ -3,12 +3,9 @@ package nic
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"roce_exporter/internal/fabric"
 	"roce_exporter/nic/internal/gate"
@@ -47,6 +44,9 @@ func newState(setup setup) *state { return &state{setup: setup, faults: &faults{
 func (s *state) close() {
 	for _, d := range s.devices {
 		d.close()
+	}
+	for _, n := range s.netdevs {
+		n.folder.Close()
 	}
 }
 
@@ -116,8 +116,8 @@ func (sc *scan) take(s *sheet) {
 }
 
 var (
-	errBlocked = fmt.Errorf("the call has not returned, and is left to finish: %w", unix.ETIMEDOUT)
-	errSkipped = fmt.Errorf("skipped while an earlier call blocks: %w", unix.ETIMEDOUT)
+	errBlocked = errors.New("the call has not returned, and is left to finish")
+	errSkipped = errors.New("skipped because an earlier call blocked")
 )
 
 // call runs work behind a gate. The error is errBlocked if ctx ends first, or errSkipped.
@@ -154,6 +154,8 @@ type memo struct {
 	taken time.Time
 	// keep is how long the samples are served when they cannot be read again.
 	keep time.Duration
+	// blocked is when a read last ran past the deadline.
+	blocked time.Time
 }
 
 // staleAfter is how many of its intervals a memo outlives while a driver blocks.
@@ -173,18 +175,27 @@ func (sc *scan) due(taken time.Time, every time.Duration) bool {
 	return !taken.Equal(sc.now) && sc.now.Sub(taken) >= every-every/10
 }
 
-// refresh fills a memo again if it is due.
+// refresh fills a memo again if it is due. A read that blocked waits out an interval, or it would
+// keep the statistics from ever being read.
 func (sc *scan) refresh(m *memo, j job, read func(*sheet)) {
 	if sc.disabled[j.source] || !sc.due(m.taken, j.every) {
 		return
 	}
+	if !sc.due(m.blocked, max(j.every, sc.interval)) {
+		sc.lost(j.source, j.subject, errSkipped)
+		return
+	}
 	sc.timed(j.source, func() {
 		s := sc.newSheet(j.source)
-		if _, err := call(sc.ctx, j.gate, func() *sheet { read(s); return s }); err != nil {
-			sc.lost(j.source, j.subject, err)
+		_, err := call(sc.ctx, j.gate, func() *sheet { read(s); return s })
+		if err == nil {
+			*m = memo{sheet: s, taken: sc.now, keep: staleAfter * j.every}
 			return
 		}
-		*m = memo{sheet: s, taken: sc.now, keep: staleAfter * j.every}
+		sc.lost(j.source, j.subject, err)
+		if errors.Is(err, errBlocked) {
+			m.blocked = time.Now()
+		}
 	})
 }
 

@@ -117,14 +117,15 @@ func readFlowControl(s *sheet, netdev string) {
 func (sc *scan) readModules() {
 	deadline, _ := sc.ctx.Deadline()
 	halfTime := sc.now.Add(deadline.Sub(sc.now) / 2)
+	every := moduleIntervals * sc.interval
 	for _, n := range sc.netdevs {
-		if !sc.asks(n) || n.device.identity.virtual || time.Now().After(halfTime) {
+		if !sc.asks(n) || n.device.identity.virtual || time.Now().After(halfTime) || !sc.due(n.module.blocked, every) {
 			continue
 		}
 		if n.replugged && sc.due(n.module.taken, sc.interval) {
 			n.module, n.replugged = memo{}, false
 		}
-		sc.refresh(&n.module, job{sourceEthtool, n.dir, sc.rtnl, moduleIntervals * sc.interval}, func(s *sheet) { readModule(s, n.name) })
+		sc.refresh(&n.module, job{sourceEthtool, n.dir, sc.rtnl, every}, func(s *sheet) { readModule(s, n.name) })
 	}
 }
 

@@ -1,6 +1,7 @@
 package nic
 
 import (
+	"bytes"
 	"strings"
 
 	"roce_exporter/internal/fabric"
@@ -41,6 +42,15 @@ func (s *sheet) word(path string) string {
 	content, err := s.host.ReadFile(path)
 	s.ok(path, err)
 	return strings.TrimSpace(string(content))
+}
+
+// wordIn is word for a file that is kept open.
+func (s *sheet) wordIn(folder raw.Folder, dir, file string) string {
+	content, err := folder.Read(file)
+	if err != nil {
+		s.ok(dir+"/"+file, err)
+	}
+	return string(bytes.TrimSpace(content))
 }
 
 // number returns the unsigned decimal in a file.

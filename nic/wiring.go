@@ -127,10 +127,10 @@ func (s *sheet) descend(name string, depth int) stack {
 		lowers = append(lowers, strings.TrimPrefix(entry, prefix))
 	}
 	var found stack
-	if (len(lowers) > 0 || !s.host.Live()) && s.exists(dir+"/bonding") {
+	if s.exists(dir + "/bonding") {
 		found.bond = name
 		// The kernel always has the links, and there a read of this file takes RTNL.
-		if len(lowers) == 0 {
+		if len(lowers) == 0 && !s.host.Live() {
 			lowers = strings.Fields(s.word(dir + "/bonding/slaves"))
 		}
 	}
@@ -156,7 +156,11 @@ func (sc *scan) stackOf(d *device, p *port) stack {
 		return stack{}
 	}
 	s := sc.inline
-	found := s.descend(p.base, 0)
+	found := stack{members: []string{p.base}}
+	if !p.physical {
+		found = s.descend(p.base, 0)
+		p.physical = slices.Equal(found.members, []string{p.base})
+	}
 	if found.bond == "" && len(found.members) == 1 {
 		if master := s.link(netdevsDir + "/" + found.members[0] + "/master"); isName(master) {
 			if above := s.descend(master, 0); above.bond == master && slices.Contains(above.members, found.members[0]) {

@@ -2,10 +2,13 @@ package driver
 
 import "roce_exporter/internal/fabric"
 
+// SoftRoCE is the driver of software devices, which sysfs does not name.
+const SoftRoCE = "rxe"
+
 // Soft-RoCE. The names are from Linux's rxe_hw_counters.c. It has no congestion control.
 var rxe = Table{
 	Name:     "rxe",
-	Drivers:  []string{"rxe"},
+	Drivers:  []string{SoftRoCE},
 	Software: true,
 	RDMA: []Row{
 		{Signal: fabric.OutOfSequence, Counter: "out_of_seq_request"},

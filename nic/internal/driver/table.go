@@ -98,7 +98,7 @@ const (
 )
 
 // Tables returns every table. Where counter names fit several equally well, the earliest is used.
-func Tables() []*Table { return []*Table{&mlx5, &intel, &broadcom, &marvell, &ionic, &rxe} }
+func Tables() []*Table { return []*Table{&mlx5, &intel, &broadcom, &ionic, &rxe, &marvell} }
 
 // PortCounters prefixes the names of the files in a port's counters directory.
 const PortCounters = "counters/"

@@ -42,7 +42,8 @@ type Files interface {
 
 // Folder is a directory whose files are read at every scrape. It is for one goroutine at a time.
 type Folder interface {
-	// List starts each round of reads: it notices files that came, went or were replaced.
+	// Stamp or List starts each round of reads, and notices files that came, went or were replaced.
+	Stamp() uint64
 	List() ([]string, error)
 	// Read returns bytes that are valid until the next Read.
 	Read(name string) ([]byte, error)

@@ -136,6 +136,7 @@ type plainFolder struct {
 	dir   string
 }
 
+func (f plainFolder) Stamp() uint64                    { return f.files.Stamp(f.dir) }
 func (f plainFolder) List() ([]string, error)          { return f.files.List(f.dir, "") }
 func (f plainFolder) Read(name string) ([]byte, error) { return f.files.ReadFile(f.dir + "/" + name) }
 func (f plainFolder) Close()                           {}

@@ -22,6 +22,7 @@ type folder struct {
 
 	stamp   uint64
 	settled bool
+	err     error
 	names   []string
 	files   map[string]int
 	buffer  [64]byte
@@ -32,24 +33,29 @@ func (t *Tree) Folder(dir string) raw.Folder {
 	return &folder{tree: t, dir: dir, path: t.root + dir, files: map[string]int{}}
 }
 
-func (f *folder) List() ([]string, error) {
+func (f *folder) Stamp() uint64 {
+	f.check()
+	return f.stamp
+}
+
+// check forgets the names and closes the files unless the directory is sure to be unchanged.
+func (f *folder) check() {
 	var stat unix.Stat_t
-	if err := unix.Stat(f.path, &stat); err != nil {
+	if f.err = absentIfFile(unix.Stat(f.path, &stat)); f.err != nil {
 		f.Close()
-		return nil, absentIfFile(err)
+		return
 	}
-	stamp := f.tree.stamp(&stat)
-	if f.settled && stamp == f.stamp {
-		return f.names, nil
+	if stamp := f.tree.stamp(&stat); stamp != f.stamp || !f.settled {
+		f.Close()
+		f.stamp, f.settled = stamp, f.tree.live || time.Since(time.Unix(stat.Ctim.Unix())) > clockTick
 	}
-	f.Close()
-	settled := f.tree.live || time.Since(time.Unix(stat.Ctim.Unix())) > clockTick
-	names, err := f.tree.List(f.dir, "")
-	if err != nil {
-		return nil, err
+}
+
+func (f *folder) List() ([]string, error) {
+	if f.check(); f.err == nil && f.names == nil {
+		f.names, f.err = f.tree.List(f.dir, "")
 	}
-	f.stamp, f.settled, f.names = stamp, settled, names
-	return names, nil
+	return f.names, f.err
 }
 
 func (f *folder) Read(name string) ([]byte, error) {
@@ -80,5 +86,5 @@ func (f *folder) Close() {
 		unix.Close(fd)
 	}
 	clear(f.files)
-	f.settled = false
+	f.stamp, f.settled, f.names = 0, false, nil
 }
