@@ -1,0 +1,162 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"time"
+
+	"roce_exporter/internal/fabric"
+)
+
+// Shape describes a fabric to build. Past the three counts, a zero value takes a default.
+type Shape struct {
+	Spines, Leaves, HostsPerLeaf int
+	// Uplinks is the number of cables between a leaf and each spine: 1 by default.
+	Uplinks int
+	// HostSpeed is 100G by default, and UplinkSpeed 400G.
+	HostSpeed, UplinkSpeed float64
+	// SwitchOS and Drivers are dealt out in turn. The defaults are NX-OS and mlx5.
+	SwitchOS, Drivers []Vendor
+	// DSCP is that of RoCE data: DefaultDSCP by default.
+	DSCP int
+	// SampleInterval is that of the switches: 5 s by default.
+	SampleInterval time.Duration
+	// Seed decides the paths that flows take, how their rates wander and when switches sample.
+	Seed uint64
+}
+
+// LeafSpine builds a two-tier fabric, set up correctly for PFC and DCQCN, with no traffic.
+// Its devices are spine1, leaf1 and host1 onwards, padded with zeros so that they sort.
+func LeafSpine(shape Shape) *Fabric {
+	b := newBuilder(shape)
+	b.site("")
+	return b.finish()
+}
+
+// TwoSites builds two leaf-spine sites, a and b, each of the given shape. Their spines are border
+// gateways, joined through the switch isn1. Leaves and spines are VXLAN endpoints.
+func TwoSites(shape Shape) *Fabric {
+	b := newBuilder(shape)
+	b.site("-a")
+	b.site("-b")
+	for _, d := range b.Devices {
+		d.Switch.Tunnel = &Tunnel{Classified: true, CopiesDSCP: true}
+	}
+	isn := b.addSwitch("isn1")
+	for _, spine := range b.Spines {
+		b.cable(spine, isn, b.shape.UplinkSpeed, 100)
+	}
+	return b.finish()
+}
+
+type builder struct {
+	*Fabric
+	shape Shape
+	macs  int
+}
+
+func newBuilder(shape Shape) *builder {
+	shape.Uplinks = cmp.Or(shape.Uplinks, 1)
+	shape.HostSpeed = cmp.Or(shape.HostSpeed, 100*Gbps)
+	shape.UplinkSpeed = cmp.Or(shape.UplinkSpeed, 400*Gbps)
+	shape.DSCP = cmp.Or(shape.DSCP, DefaultDSCP)
+	shape.SampleInterval = cmp.Or(shape.SampleInterval, 5*time.Second)
+	if len(shape.SwitchOS) == 0 {
+		shape.SwitchOS = []Vendor{NXOS}
+	}
+	if len(shape.Drivers) == 0 {
+		shape.Drivers = []Vendor{MLX5}
+	}
+	return &builder{Fabric: &Fabric{seed: shape.Seed, ReactionLag: 0.005}, shape: shape}
+}
+
+func (b *builder) site(suffix string) {
+	name := func(role string, i, of int) string {
+		return fmt.Sprintf("%s%s%0*d", role, suffix, len(strconv.Itoa(of)), i+1)
+	}
+	shape := b.shape
+	spines := make([]*Device, shape.Spines)
+	for i := range spines {
+		spines[i] = b.addSwitch(name("spine", i, shape.Spines))
+	}
+	b.Spines = append(b.Spines, spines...)
+	for i := range shape.Leaves {
+		leaf := b.addSwitch(name("leaf", i, shape.Leaves))
+		b.Leaves = append(b.Leaves, leaf)
+		for j := range shape.HostsPerLeaf {
+			host := b.addHost(name("host", i*shape.HostsPerLeaf+j, shape.Leaves*shape.HostsPerLeaf))
+			b.cable(leaf, host, shape.HostSpeed, 3)
+		}
+		for j := range shape.Spines * shape.Uplinks {
+			b.cable(leaf, spines[j/shape.Uplinks], shape.UplinkSpeed, 30)
+		}
+	}
+}
+
+func (b *builder) addSwitch(name string) *Device {
+	os := b.shape.SwitchOS[len(b.Devices)%len(b.shape.SwitchOS)]
+	d := &Device{Name: name, Kind: fabric.Switch, Vendor: os, Switch: &Switch{
+		Classifier:     map[int]int{b.shape.DSCP: LosslessPriority, CNPDSCP: vendors[os].cnpQueue},
+		XOFF:           512e3,
+		XON:            472e3,
+		ECN:            ECN{Enabled: true, Min: 150 << 10, Max: 3000 << 10, Probability: 0.07},
+		Watchdog:       200 * time.Millisecond,
+		SampleInterval: b.shape.SampleInterval,
+	}}
+	b.Devices = append(b.Devices, d)
+	return d
+}
+
+func (b *builder) addHost(name string) *Device {
+	n := len(b.Hosts)
+	driver := b.shape.Drivers[n%len(b.shape.Drivers)]
+	d := &Device{Name: name, Kind: fabric.Host, Vendor: driver, NIC: &NIC{
+		RDMADevice:        vendors[driver].rdmaDevice,
+		Address:           fmt.Sprintf("10.1.%d.%d", n/250, n%250+1),
+		DSCP:              b.shape.DSCP,
+		TrustDSCP:         true,
+		NotificationPoint: true,
+		ReactionPoint:     true,
+		ECT:               true,
+		Drain:             Unlimited,
+		StormTimeout:      vendors[driver].stormTimeout,
+	}}
+	b.Hosts = append(b.Hosts, d)
+	return d
+}
+
+func (b *builder) cable(from, to *Device, speed, metres float64) {
+	near, far := b.addPort(from, speed, metres), b.addPort(to, speed, metres)
+	near.Peer, far.Peer = far, near
+}
+
+func (b *builder) addPort(d *Device, speed, metres float64) *Port {
+	b.macs++
+	p := &Port{
+		Device:         d,
+		Name:           vendors[d.Vendor].portName(len(d.Ports)),
+		MAC:            fmt.Sprintf("02:00:00:%02x:%02x:%02x", byte(b.macs>>16), byte(b.macs>>8), byte(b.macs)),
+		Speed:          speed,
+		MTU:            9216,
+		CableLength:    metres,
+		HeadroomLength: 100,
+	}
+	if d.NIC != nil {
+		p.MTU, p.HeadroomLength = 9000, 7
+	}
+	p.PFC[LosslessPriority] = true
+	for i := range p.queues {
+		p.queues[i] = queue{port: p, priority: i}
+	}
+	d.Ports = append(d.Ports, p)
+	return p
+}
+
+func (b *builder) finish() *Fabric {
+	b.Devices = append(b.Devices, b.Hosts...)
+	for i, d := range b.Devices {
+		d.index = i
+	}
+	return b.Fabric
+}

@@ -1,0 +1,61 @@
+package scenario
+
+import (
+	"slices"
+
+	"roce_exporter/internal/lab/model"
+)
+
+// Each of these breaks one link of the DCQCN loop, under a load that the whole loop would cope with.
+func dcqcnScenarios() []Scenario {
+	return []Scenario{
+		{Name: "no-marking", Description: "A leaf has no ECN profile, so an incast is held by pause alone.", length: long, inject: noMarking},
+		{Name: "not-ect", Description: "The senders of an incast send packets that may not be marked.", length: long, inject: notECT},
+		{Name: "np-off", Description: "The receiver of an incast answers no marks with CNPs.", length: long, inject: notifierOff},
+		{Name: "cnps-lost", Description: "A leaf drops the CNPs of an incast.", length: long, inject: cnpsLost},
+		{Name: "rp-off", Description: "The senders of an incast ignore their CNPs.", length: long, inject: reactionOff},
+	}
+}
+
+// breakLoop records a fault whose pause starts at the receiver's switch port. That port is a right
+// answer too: the counters there are what shows the fault.
+func (st *stage) breakLoop(mode Mode, receiver *model.Device, faulty []Place, do func()) {
+	st.onFault(do)
+	st.blame(Cause{Mode: mode, Faulty: slices.Concat(faulty, bothEnds(facing(receiver))), Origins: places(facing(receiver))})
+}
+
+func noMarking(st *stage) {
+	receiver, _ := st.overload()
+	leaf := receiver.Leaf()
+	st.breakLoop(NoMarking, receiver, []Place{{System: leaf.Name}}, func() { leaf.Switch.ECN.Enabled = false })
+}
+
+func notECT(st *stage) {
+	receiver, senders := st.overload()
+	// A host image or a rewritten ToS does this to a whole cluster.
+	st.breakLoop(NotECT, receiver, nics(senders...), func() {
+		for _, host := range st.Hosts {
+			host.NIC.ECT = false
+		}
+	})
+}
+
+func notifierOff(st *stage) {
+	receiver, _ := st.overload()
+	st.breakLoop(NotifierOff, receiver, nil, func() { receiver.NIC.NotificationPoint = false })
+}
+
+func cnpsLost(st *stage) {
+	receiver, _ := st.overload()
+	leaf := receiver.Leaf()
+	st.breakLoop(CNPsLost, receiver, []Place{{System: leaf.Name}}, func() { leaf.Switch.DropsCNPs = true })
+}
+
+func reactionOff(st *stage) {
+	receiver, senders := st.overload()
+	st.breakLoop(ReactionOff, receiver, nics(senders...), func() {
+		for _, sender := range senders {
+			sender.NIC.ReactionPoint = false
+		}
+	})
+}

@@ -1,0 +1,98 @@
+package scenario
+
+import (
+	"time"
+
+	"roce_exporter/internal/lab/model"
+)
+
+func settingScenarios() []Scenario {
+	return []Scenario{
+		{Name: "lossy-class", Description: "A host's library sends RoCE with DSCP 0 into an incast, and loses packets.", length: long, inject: lossyClass},
+		{Name: "headroom", Description: "A cable is longer than its port's headroom allows, so each pause loses packets.", length: long, inject: headroom},
+		{Name: "pfc-mismatch", Description: "A sender has PFC off while its switch port has it on.", length: long, inject: pfcMismatch},
+		{Name: "global-pause", Description: "A sender and its switch port use 802.3x pause in place of PFC.", length: long, inject: globalPause},
+		{Name: "mtu-mismatch", Description: "A switch port's MTU falls to 1500, and RoCE packets no longer pass.", length: long, inject: mtuMismatch},
+		{Name: "config-lost", Description: "A host reboots and comes back with its NIC's default settings.", length: long + 30*time.Second, inject: configLost},
+		{Name: "bad-cable", Description: "A cable corrupts frames.", length: long, inject: badCable},
+		{Name: "flapping-link", Description: "A fabric link goes down about once a minute.", length: long, inject: flappingLink},
+	}
+}
+
+func lossyClass(st *stage) {
+	receiver, _ := st.overload()
+	host := st.host()
+	st.AddFlow(model.Flow{From: host, To: receiver, Rate: 0.5 * host.Ports[0].Speed, Unmarked: true, Start: st.faultAt})
+	st.blame(Cause{Mode: LossyClass, Faulty: append(bothEnds(host.Ports[0]), bothEnds(receiver.Ports[0])...)})
+}
+
+// pausedSender returns the NIC port of a host that a healthy incast pauses now and then.
+func (st *stage) pausedSender() *model.Port {
+	_, senders := st.overload()
+	return senders[0].Ports[0]
+}
+
+func headroom(st *stage) {
+	p := st.pausedSender()
+	p.CableLength = st.between(150, 500)
+	p.Peer.CableLength = p.CableLength
+	st.blame(Cause{Mode: Headroom, Faulty: bothEnds(p), Urgent: true})
+}
+
+func pfcMismatch(st *stage) {
+	p := st.pausedSender()
+	st.onFault(func() { p.PFC[model.LosslessPriority] = false })
+	st.blame(Cause{Mode: PFCMismatch, Faulty: bothEnds(p)})
+}
+
+func globalPause(st *stage) {
+	p := st.pausedSender()
+	st.onFault(func() {
+		for _, end := range []*model.Port{p, p.Peer} {
+			end.PFC[model.LosslessPriority], end.GlobalPause = false, true
+		}
+	})
+	st.blame(Cause{Mode: GlobalPause, Faulty: bothEnds(p)})
+}
+
+// busyPort returns a switch port that carries traffic: one facing a host, or an uplink's far end.
+func (st *stage) busyPort() *model.Port {
+	if pick(st, true, false) {
+		return facing(st.host())
+	}
+	return st.uplink().Peer
+}
+
+func mtuMismatch(st *stage) {
+	p := st.busyPort()
+	st.onFault(func() { p.MTU = 1500 })
+	st.blame(Cause{Mode: MTUMismatch, Faulty: bothEnds(p)})
+}
+
+func configLost(st *stage) {
+	host := st.host()
+	st.reboot(host, func() {
+		host.NIC.TrustDSCP, host.NIC.DSCP = false, 0
+		host.Ports[0].PFC[model.LosslessPriority] = false
+	})
+	st.blame(Cause{Mode: ConfigLost, Faulty: bothEnds(host.Ports[0])})
+}
+
+func badCable(st *stage) {
+	p := st.busyPort()
+	share := pick(st, 1e-4, 1e-5, 1e-3)
+	st.onFault(func() { p.FrameErrors = share })
+	st.blame(Cause{Mode: BadCable, Faulty: bothEnds(p)})
+}
+
+func flappingLink(st *stage) {
+	p := st.uplink()
+	every := time.Duration(st.between(40, 80)) * time.Second
+	var flapAt func(at time.Duration)
+	flapAt = func(at time.Duration) {
+		st.flap(p, at)
+		st.At(at+every/2, func() { flapAt(at + every) })
+	}
+	flapAt(st.faultAt)
+	st.blame(Cause{Mode: BadCable, Faulty: bothEnds(p)})
+}
