@@ -15,7 +15,6 @@ tables:
           - path: /interfaces/interface[name=*]/state
           - path: /interfaces/interface[name=*]/ethernet/state
           - path: /interfaces/interface[name=*]/ethernet/pfc
-            enable: priority-flow-control on
           - path: /qos/interfaces/interface[interface-id=*]/output/queues/queue[name=*]/state
             enable: hardware counter feature ecn out
       - name: settings

@@ -33,12 +33,11 @@ tables:
         paths:
           - path: /PORT
           - path: /PORT_QOS_MAP
-            enable: &qos sudo config qos reload
-          - {path: /QUEUE, enable: *qos}
-          - {path: /WRED_PROFILE, enable: *qos}
-          - {path: /DSCP_TO_TC_MAP, enable: *qos}
-          - {path: /TC_TO_QUEUE_MAP, enable: *qos}
-          - {path: /MAP_PFC_PRIORITY_TO_QUEUE, enable: *qos}
+          - path: /QUEUE
+          - path: /WRED_PROFILE
+          - path: /DSCP_TO_TC_MAP
+          - path: /TC_TO_QUEUE_MAP
+          - path: /MAP_PFC_PRIORITY_TO_QUEUE
           - path: /PFC_WD
             enable: sudo pfcwd start_default
     values:
