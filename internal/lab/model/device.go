@@ -207,6 +207,8 @@ func (d *Device) classify(dscp int) int {
 	}
 }
 
+func (p *Port) hasPFC() bool { return slices.Contains(p.PFC[:], true) }
+
 // pauseFor returns the pause that the port sends when its buffer for a priority is full.
 func (p *Port) pauseFor(priority int) (pause int, ok bool) {
 	switch {

@@ -81,7 +81,6 @@ func (p *Port) sharedLabels() *portLabels {
 func (r *reader) port(p *Port, c *portCounters, timed bool) {
 	labels := p.sharedLabels()
 	port := labels.port
-	r.gauge(fabric.PortInfo, 1, p.Name, fabric.RolePhysical, p.MAC)
 	r.flag(fabric.PortUp, !p.down, port...)
 	if !p.down {
 		r.gauge(fabric.PortSpeed, p.Speed, port...)
@@ -106,7 +105,9 @@ func (r *reader) port(p *Port, c *portCounters, timed bool) {
 	}
 
 	for i, priority := range labels.priorities {
-		r.flag(fabric.PFCEnabled, p.PFC[i], priority...)
+		if p.hasPFC() || !r.vendor.offIsUnknown {
+			r.flag(fabric.PFCEnabled, p.PFC[i], priority...)
+		}
 		r.whole(fabric.PriorityReceivedBytes, c.priorities[i].receivedBytes, priority...)
 		r.whole(fabric.PrioritySentBytes, c.priorities[i].sentBytes, priority...)
 		r.whole(fabric.PriorityDiscards, c.priorities[i].discards, priority...)
@@ -129,6 +130,7 @@ func (r *reader) host(d *Device) {
 		r.gauge(fabric.SourceSuccess, 1, source)
 	}
 	p := d.Ports[0]
+	r.gauge(fabric.PortInfo, 1, p.Name, fabric.RolePhysical, p.MAC)
 	r.port(p, &p.live, true)
 	r.whole(fabric.StormWarnings, p.live.stormWarnings, p.Name)
 	r.whole(fabric.StormProtectionEvents, p.live.stormEvents, p.Name)
@@ -162,7 +164,9 @@ func (r *reader) rdma(d *Device) {
 
 func (r *reader) nicSettings(d *Device) {
 	nic, p := d.NIC, d.Ports[0]
-	r.flag(fabric.TrustDSCP, nic.TrustDSCP, p.Name)
+	if nic.TrustDSCP || !r.vendor.offIsUnknown {
+		r.flag(fabric.TrustDSCP, nic.TrustDSCP, p.Name)
+	}
 	if nic.TrustDSCP {
 		for dscp := range 64 {
 			r.gauge(fabric.DSCPPriority, float64(d.classify(dscp)), p.Name, strconv.Itoa(dscp))

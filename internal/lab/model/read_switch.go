@@ -30,6 +30,7 @@ func (r *reader) switchDevice(f *Fabric, d *Device) {
 	}
 	dscps := slices.Sorted(maps.Keys(sw.Classifier))
 	for _, p := range d.Ports {
+		r.gauge(fabric.PortInfo, 1, p.Name, fabric.RolePhysical, "")
 		r.port(p, &p.sampled, !sw.FramesOnly)
 		if !p.down {
 			r.gauge(fabric.LinkInfo, 1, p.Name, p.Peer.Device.Name, p.Peer.Name, p.Peer.MAC)
@@ -40,7 +41,6 @@ func (r *reader) switchDevice(f *Fabric, d *Device) {
 	}
 	if sw.Tunnel != nil {
 		r.gauge(fabric.PortInfo, 1, TunnelPort, fabric.RoleTunnel, "")
-		r.gauge(fabric.PortUp, 1, TunnelPort)
 		r.classifier(sw, TunnelPort, sw.Tunnel.Classified, dscps)
 	}
 	if sw.NXAPI {
@@ -73,7 +73,7 @@ func (r *reader) queues(p *Port) {
 
 func (r *reader) portSettings(p *Port) {
 	sw, labels := p.Device.Switch, p.sharedLabels()
-	pfc, mode := slices.Contains(p.PFC[:], true), "off"
+	pfc, mode := p.hasPFC(), "off"
 	if pfc {
 		mode = "on"
 	}
@@ -81,8 +81,9 @@ func (r *reader) portSettings(p *Port) {
 	if sw.NXAPI {
 		r.flag(fabric.PFCOperational, pfc, labels.port...)
 	}
-	r.flag(fabric.WatchdogEnabled, sw.Watchdog > 0, labels.port...)
-	if sw.Watchdog > 0 {
+	guarded := sw.Watchdog > 0 && (pfc || !r.vendor.watchdogFollowsPFC)
+	r.flag(fabric.WatchdogEnabled, guarded, labels.port...)
+	if guarded {
 		r.gauge(fabric.WatchdogDetection, sw.Watchdog.Seconds(), labels.port...)
 	}
 	for i, queue := range labels.priorities {

@@ -140,7 +140,7 @@ func (s *solver) clear() {
 func (s *solver) nextFull() (first *resource, level float64) {
 	earliest := math.Inf(1)
 	for _, r := range s.contended {
-		at, hop := r.fullAt()
+		at, hop := r.fullAt(s.level)
 		// Of two equal links in a row only the first has a queue.
 		if rank := at * (1 + 1e-9*float64(hop)); rank < earliest {
 			first, level, earliest = r, at, rank
@@ -149,9 +149,10 @@ func (s *solver) nextFull() (first *resource, level float64) {
 	return first, level
 }
 
-// fullAt returns the rate at which the growing flows fill the resource, which is infinite if they
+// fullAt returns the rate at which flows that grow from a rate fill the resource, infinite if they
 // never do, and how far along its way one of those flows is.
-func (r *resource) fullAt() (level float64, hop int) {
+func (r *resource) fullAt(from float64) (level float64, hop int) {
+	level = from
 	for {
 		left, growing := r.capacity, 0
 		for _, u := range r.users {

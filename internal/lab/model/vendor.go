@@ -42,6 +42,8 @@ type vendor struct {
 	cnpOnLoss bool
 	// listsEnabledPauseOnly: pause counters exist only while that kind of pause is on.
 	listsEnabledPauseOnly bool
+	// offIsUnknown: the driver reports what was last set through it, so PFC or trust that is off says nothing.
+	offIsUnknown bool
 	// transitionsPerPause is 2 where both edges count.
 	transitionsPerPause float64
 
@@ -50,6 +52,8 @@ type vendor struct {
 	liveStateNeedsNXAPI bool
 	// deafWhenShut: received pause is not counted while the watchdog holds the queue.
 	deafWhenShut bool
+	// watchdogFollowsPFC: the watchdog is set for the switch, and guards the ports that have PFC.
+	watchdogFollowsPFC bool
 	// listsFiredWatchdogsOnly: a queue's watchdog counters appear with its first event.
 	listsFiredWatchdogsOnly bool
 }
@@ -59,7 +63,7 @@ type signals = []*fabric.Signal
 var (
 	everyPort = signals{
 		fabric.SystemInfo, fabric.SourceSuccess, fabric.PortInfo, fabric.PortUp, fabric.PortSpeed, fabric.PortMTU,
-		fabric.PortReceivedBytes, fabric.PortSentBytes, fabric.PortReceiveDiscards, fabric.PortCRCErrors, fabric.PortLinkFlaps,
+		fabric.PortReceivedBytes, fabric.PortSentBytes, fabric.PortReceiveDiscards, fabric.PortCRCErrors,
 	}
 	pfcFrames    = signals{fabric.PFCFramesReceived, fabric.PFCFramesSent}
 	pfcTime      = signals{fabric.PFCPauseReceived, fabric.PFCPauseSent}
@@ -77,7 +81,7 @@ var (
 
 	everySwitch = slices.Concat(everyPort, signals{
 		fabric.SwitchUp, fabric.SwitchInfo, fabric.SwitchLastUpdate, fabric.SwitchSampleInterval, fabric.LinkInfo,
-		fabric.PortSendDiscards, fabric.QueueECNMarked, fabric.QueueDropped, fabric.QueueSentBytes,
+		fabric.PortLinkFlaps, fabric.PortSendDiscards, fabric.QueueECNMarked, fabric.QueueDropped, fabric.QueueSentBytes,
 	})
 	queueSettings = signals{fabric.QueueECNEnabled, fabric.QueueWREDMin, fabric.QueueWREDMax, fabric.DSCPQueue, fabric.ClassifierAttached}
 	watchdog      = signals{fabric.WatchdogEvents, fabric.WatchdogRestores, fabric.WatchdogEnabled}
@@ -88,7 +92,7 @@ var vendors = map[Vendor]*vendor{
 		gives: set(everyNIC, pfcTime, perPriorityTraffic, transportLoss, signals{
 			fabric.CNPIgnored, fabric.SlowRestartCNPs, fabric.Retransmissions, fabric.PriorityDiscards, fabric.PortSendDiscards,
 			fabric.GlobalPauseReceived, fabric.GlobalPauseSent, fabric.StormWarnings, fabric.StormProtectionEvents,
-			fabric.StormProtectionTimeout, fabric.PFCCableLength, fabric.DCQCNEnabled, fabric.CNPDSCP, fabric.DefaultToS,
+			fabric.PortLinkFlaps, fabric.StormProtectionTimeout, fabric.PFCCableLength, fabric.DCQCNEnabled, fabric.CNPDSCP, fabric.DefaultToS,
 		}),
 		portName: numbered("ens1f%dnp0", 0, 1), rdmaDevice: "mlx5_0",
 		stormTimeout: 8 * time.Second, cnpOnLoss: true, listsEnabledPauseOnly: true, transitionsPerPause: 1,
@@ -98,8 +102,8 @@ var vendors = map[Vendor]*vendor{
 		portName: numbered("ens2f%d", 0, 1), rdmaDevice: "irdma0",
 	},
 	Broadcom: {
-		gives:    set(everyNIC, pfcTime, perPriorityTraffic, transportLoss),
-		portName: numbered("ens3f%dnp0", 0, 1), rdmaDevice: "bnxt_re0", transitionsPerPause: 2,
+		gives:    set(everyNIC, pfcTime, perPriorityTraffic, transportLoss, signals{fabric.PortLinkFlaps}),
+		portName: numbered("ens3f%dnp0", 0, 1), rdmaDevice: "bnxt_re0", transitionsPerPause: 2, offIsUnknown: true,
 	},
 
 	NXOS: {
@@ -113,7 +117,7 @@ var vendors = map[Vendor]*vendor{
 		gives: set(everySwitch, pfcFrames, queueSettings, watchdog, signals{
 			fabric.PFCPauseReceived, fabric.PriorityDiscards, fabric.PFCEnabled, fabric.WatchdogDetection,
 		}),
-		portName: numbered("Ethernet%d", 1, 1), cnpQueue: 6, listsFiredWatchdogsOnly: true,
+		portName: numbered("Ethernet%d", 1, 1), cnpQueue: 6, listsFiredWatchdogsOnly: true, watchdogFollowsPFC: true,
 	},
 	SONiC: {
 		gives: set(everySwitch, pfcFrames, queueSettings, watchdog, signals{
