@@ -90,6 +90,8 @@ type portCounters struct {
 	netlink                    raw.Counters
 	// netlinkAt is when to try netlink again after it failed.
 	netlinkAt time.Time
+	// netlinkWorked tells a device that has stopped answering from one that has no counters.
+	netlinkWorked bool
 
 	// names are the driver's counters and then the standard ones, as in values.
 	names, standardFiles []string
@@ -170,6 +172,7 @@ func (c *portCounters) findHardware(s *sheet, driverName string, ownsDevice bool
 	if !time.Now().Before(c.netlinkAt) {
 		netlinkErr = s.host.RDMACounters(c.device, c.number, &c.netlink)
 		if s.ok("RDMA netlink for "+c.device, netlinkErr) && isOwn(c.netlink.Names) {
+			c.netlinkWorked = true
 			return hardware{Counters: c.netlink}
 		}
 		c.netlinkAt = time.Now().Add(c.interval)
@@ -191,6 +194,9 @@ func (c *portCounters) findHardware(s *sheet, driverName string, ownsDevice bool
 	}
 	// Netlink is the only way, as in a pod, so it is asked again at the next scrape.
 	c.netlinkAt = time.Time{}
+	if c.netlinkWorked && raw.Absent(netlinkErr) {
+		s.answered("RDMA netlink for "+c.device, errors.New("the device no longer gives its counters"))
+	}
 	s.failed = s.failed || netlinkErr != nil && !raw.Absent(netlinkErr)
 	return hardware{}
 }

@@ -188,6 +188,20 @@ func TestBlockedDeviceCostsOnlyItsCounters(t *testing.T) {
 	})
 }
 
+// In a pod netlink is the only way, and it has one error for failed firmware and for no counters at all.
+func TestCountersThatStopComingAreAFailure(t *testing.T) {
+	const counters = "rdma/mlx5_0/1/counters"
+	inBubble(t, connectX().with(files{port0 + "hw_counters/": gone}), func(t *testing.T, h *scriptedHost) {
+		for _, step := range []struct {
+			content string
+			success float64
+		}{{gone, 1}, {"np_cnp_sent: 1", 1}, {gone, 0}, {"np_cnp_sent: 2", 1}} {
+			h.change(files{counters: step.content})
+			h.after(t, time.Second).expect(t, page{"source_success{rdma}": step.success})
+		}
+	})
+}
+
 func TestContextDeadlineIsKept(t *testing.T) {
 	inBubble(t, connectX(), func(t *testing.T, h *scriptedHost) {
 		h.stall(statistics0, time.Minute)

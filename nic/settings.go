@@ -51,11 +51,12 @@ func (sc *scan) readNetdevSettings(n *netdev) {
 	if n.device.identity.virtual {
 		return
 	}
-	if len(n.port.table.DCQCN) > 0 {
-		table = n.port.table
+	places := n.port.table.DCQCN
+	if len(places) == 0 {
+		places = table.DCQCN
 	}
 	where := location{netdev: n.name, device: n.device.name, port: n.port.number, pci: n.device.identity.pci}
-	sc.refresh(&n.dcqcn, job{sourceRDMA, n.dir, &n.gate, sc.interval}, func(s *sheet) { readDCQCN(s, table.DCQCN, where) })
+	sc.refresh(&n.dcqcn, job{sourceRDMA, n.dir, &n.gate, sc.interval}, func(s *sheet) { readDCQCN(s, places, where) })
 }
 
 // linkInterval is how long a port's state and speed are kept. Reading them costs firmware commands,

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -48,13 +49,13 @@ func zip(content []byte) []byte {
 
 func TestLoadRefuses(t *testing.T) {
 	of := func(entries ...entry) []byte { return zip(tarOf(t, entries...)) }
-	var deep, large []entry
+	var deep []entry
 	for i := range MaxEntries/200 + 1 {
 		deep = append(deep, entry{name: fmt.Sprint(i, strings.Repeat("/d", 200))})
 	}
-	for i := range MaxTotal/MaxFile + 1 {
-		large = append(large, entry{name: fmt.Sprint(i), content: strings.Repeat("0", MaxFile)})
-	}
+	largest := strings.Repeat("0", MaxFile)
+	// A gzip stream may be several joined, which spares packing all of it.
+	large := slices.Concat(of(manifest), bytes.Repeat(zip([]byte(largest)), MaxTotal/MaxFile))
 	good := of(manifest)
 	for want, archive := range map[string][]byte{
 		"not a snapshot, which is a tar.gz":   []byte("plain text, and long enough"),
@@ -71,9 +72,9 @@ func TestLoadRefuses(t *testing.T) {
 		"neither a regular file nor":          of(manifest, entry{name: "sys", kind: tar.TypeSymlink}),
 		`"manifest.json": the path is used`:   of(manifest, manifest),
 		`"manifest.json/x": the path is used`: of(manifest, entry{name: manifestName + "/x"}),
-		"larger than 4 MiB":                   of(entry{name: "x", content: strings.Repeat("0", MaxFile+1)}),
+		"larger than 4 MiB":                   of(entry{name: "x", content: largest + "0"}),
 		"more than 100000 entries":            of(deep...),
-		"more than 64 MiB":                    of(large...),
+		"more than 64 MiB":                    large,
 	} {
 		if _, err := Load(bytes.NewReader(archive)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error with %q, got %v", want, err)
