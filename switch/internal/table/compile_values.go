@@ -17,20 +17,26 @@ import (
 // eachPriority, inside a leaf's name, stands for eight leaves.
 const eachPriority = "{" + VarPriority + "}"
 
+// values works from the last entry to the first. Inherited entries are last, so a clash with one is
+// reported in the file that brought it about.
 func (c compiler) values(spec tableSpec) error {
-	for _, values := range spec.Values {
+	for _, values := range slices.Backward(spec.Values) {
 		if _, err := parseElements(values.Path); err != nil {
 			return values.at.errorf("path", "%v", err)
 		}
 		if len(values.Leaves) == 0 {
 			return values.at.errorf("leaves", "is missing")
 		}
-		entry := valuesEntry{compiler: c, path: strings.TrimSuffix(values.Path, "/"), first: len(c.table.Sources)}
+		entry := &valuesEntry{compiler: c, path: strings.TrimSuffix(values.Path, "/")}
 		for _, leaf := range values.Leaves {
 			if err := entry.add(leaf); err != nil {
 				return err
 			}
 		}
+		c.table.Sources = append(entry.sources, c.table.Sources...)
+	}
+	for i, source := range c.table.Sources {
+		source.Index = i
 	}
 	return nil
 }
@@ -38,12 +44,11 @@ func (c compiler) values(spec tableSpec) error {
 // valuesEntry compiles the leaves under one path.
 type valuesEntry struct {
 	compiler
-	path string
-	// first is the index of the entry's first source.
-	first int
+	path    string
+	sources []*Source
 }
 
-func (e valuesEntry) add(spec leafSpec) error {
+func (e *valuesEntry) add(spec leafSpec) error {
 	if spec.Leaf == "" {
 		return spec.at.errorf("leaf", "is missing")
 	}
@@ -58,7 +63,7 @@ func (e valuesEntry) add(spec leafSpec) error {
 	return nil
 }
 
-func (e valuesEntry) addOne(spec leafSpec, priority string) error {
+func (e *valuesEntry) addOne(spec leafSpec, priority string) error {
 	leaf, err := e.plant(spec.Leaf, priority)
 	if err != nil {
 		return spec.at.errorf("leaf", "%v", err)
@@ -83,7 +88,7 @@ func (e valuesEntry) addOne(spec leafSpec, priority string) error {
 }
 
 // plant adds a leaf to the tree, and to the source that has its keys.
-func (e valuesEntry) plant(name, priority string) (*Leaf, error) {
+func (e *valuesEntry) plant(name, priority string) (*Leaf, error) {
 	if priority != "" {
 		name = strings.ReplaceAll(name, eachPriority, priority)
 	}
@@ -126,14 +131,14 @@ func slotsOf(e element) []Slot {
 	return slots
 }
 
-func (e valuesEntry) source(slots []Slot, priority string) *Source {
-	for _, source := range e.table.Sources[e.first:] {
+func (e *valuesEntry) source(slots []Slot, priority string) *Source {
+	for _, source := range e.sources {
 		if source.Priority == priority && slices.Equal(source.Slots, slots) {
 			return source
 		}
 	}
-	source := &Source{Index: len(e.table.Sources), Slots: slots, Priority: priority}
-	e.table.Sources = append(e.table.Sources, source)
+	source := &Source{Slots: slots, Priority: priority}
+	e.sources = append(e.sources, source)
 	return source
 }
 

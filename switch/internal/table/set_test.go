@@ -1,6 +1,7 @@
 package table
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -168,8 +169,10 @@ func TestMistakesAreReportedWithTheirPlace(t *testing.T) {
 
 func FuzzTableFile(f *testing.F) {
 	f.Add([]byte(`{tables: [{name: a, extends: eos, values: [{path: "/a/{port}:{queue}", leaves: [{leaf: b, plus: c, signal: roce_queue_depth_bytes}]}]}]}`))
+	builtin := Builtin()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if err := Builtin().addFile("mine.yml", data); err != nil && !strings.Contains(err.Error(), "mine.yml") {
+		set := Set{specs: maps.Clone(builtin.specs), tables: maps.Clone(builtin.tables)}
+		if err := set.addFile("mine.yml", data); err != nil && !strings.Contains(err.Error(), "mine.yml") {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})
