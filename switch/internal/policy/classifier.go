@@ -17,12 +17,18 @@ type classifier struct {
 // unknownQueue marks a DSCP that is listed, but whose queue cannot be told.
 const unknownQueue = "?"
 
-func (c *classifier) assign(dscp int, queue string) {
-	// Which of two classes comes first is not stated, so a DSCP that both claim is unknown.
-	if _, ok := index(queue, fabric.Priorities); !ok || (c.queues[dscp] != "" && c.queues[dscp] != queue) {
-		queue, c.partial = unknownQueue, true
+func (c *classifier) assign(values numberSet, queue string) {
+	_, numbered := index(queue, fabric.Priorities)
+	for dscp, old := range &c.queues {
+		switch {
+		case !values.has(dscp):
+		case numbered && (old == "" || old == queue):
+			c.queues[dscp] = queue
+		default:
+			// Which of two classes comes first is not stated, so a DSCP that both claim is unknown.
+			c.queues[dscp], c.partial = unknownQueue, true
+		}
 	}
-	c.queues[dscp] = queue
 }
 
 // emitClassifier leaves ClassifierAttached out for a partial classifier, as it would promise that

@@ -181,7 +181,7 @@ func (r *resolver) emitQueuingPolicy(port string) {
 
 func (r *resolver) emitQoSPolicies() {
 	classes := r.members(classGroup)
-	matches := classMatches{r.members(classDSCP), r.members(classPrecedence), r.members(classOther)}
+	matches := r.classMatches()
 	classifierOf := once(func(policy string) *classifier { return r.qosPolicy(policy, classes[policy], matches) })
 	for _, port := range r.ports(fabric.RolePhysical, fabric.RoleTunnel) {
 		policy, known := r.attached(portQoS, systemQoS, port)
@@ -196,44 +196,44 @@ func (r *resolver) emitQoSPolicies() {
 	}
 }
 
-// classMatches holds the values that each class matches.
-type classMatches struct{ dscp, precedence, other map[string][]string }
-
-// dscps returns the DSCP values of a class. A precedence stands for the eight that start with it.
-func (m classMatches) dscps(class string) []int {
-	var all []int
-	for _, value := range m.dscp[class] {
-		all = append(all, indexes(value, dscps)...)
-	}
-	for _, value := range m.precedence[class] {
-		for _, precedence := range indexes(value, dscps/8) {
-			for low := range 8 {
-				all = append(all, precedence*8+low)
-			}
-		}
-	}
-	return all
+// classMatch is the traffic that a class takes.
+type classMatch struct {
+	dscps numberSet
+	// other is set for a class that matches by CoS or access list, and so takes traffic of any DSCP.
+	other bool
 }
 
-func (r *resolver) qosPolicy(policy string, classes []string, matches classMatches) *classifier {
+func (r *resolver) classMatches() map[string]classMatch {
+	matches := map[string]classMatch{}
+	values, precedences, others := r.members(classDSCP), r.members(classPrecedence), r.members(classOther)
+	for class := range r.members(classDSCP, classPrecedence) {
+		match := classMatch{dscps: parseSet(dscps, values[class]...), other: len(others[class]) > 0}
+		// A precedence stands for the eight DSCP values that start with it.
+		set := parseSet(dscps/8, precedences[class]...)
+		for precedence := range dscps / 8 {
+			if set.has(precedence) {
+				match.dscps |= 0xff << (8 * precedence)
+			}
+		}
+		matches[class] = match
+	}
+	return matches
+}
+
+func (r *resolver) qosPolicy(policy string, classes []string, matches map[string]classMatch) *classifier {
 	const defaultClass = "class-default"
 	c := &classifier{partial: !r.complete(classGroup, classDSCP)}
+	var listed numberSet
 	for _, class := range classes {
-		values := matches.dscps(class)
-		for _, dscp := range values {
-			c.assign(dscp, r.get(classGroup, policy, class))
-		}
-		// A class that matches by CoS or access list can take traffic of any DSCP.
-		if class != defaultClass && (len(values) == 0 || len(matches.other[class]) > 0) {
+		match := matches[class]
+		c.assign(match.dscps, r.get(classGroup, policy, class))
+		listed |= match.dscps
+		if class != defaultClass && (match.dscps == 0 || match.other) {
 			c.partial = true
 		}
 	}
 	if rest := r.get(classGroup, policy, defaultClass); rest != "" && rest != "0" && !c.partial {
-		for dscp, queue := range c.queues {
-			if queue == "" {
-				c.assign(dscp, rest)
-			}
-		}
+		c.assign(^listed, rest)
 	}
 	return c
 }

@@ -77,7 +77,7 @@ func (r *resolver) emitNoDropBitmap(port string) {
 	if err != nil {
 		return
 	}
-	r.emitPFC(port, prioritySet(bitmap))
+	r.emitPFC(port, numberSet(bitmap))
 	if seconds, err := strconv.ParseFloat(r.get(watchdogSeconds), 64); err == nil {
 		guarded := seconds > 0 && bitmap != 0
 		r.emit(fabric.WatchdogEnabled.Flag(guarded, port))
@@ -114,12 +114,10 @@ func (r *resolver) emitProfile(port, queue, profile string) {
 func (r *resolver) openConfigClassifier(name string, terms []string) *classifier {
 	c := &classifier{partial: !r.complete(termDSCP, termGroup)}
 	for _, term := range terms {
-		values := indexes(r.get(termDSCP, name, term), dscps)
+		values := parseSet(dscps, r.get(termDSCP, name, term))
 		queue, _ := r.QueueName(r.get(groupQueue, r.get(termGroup, name, term)))
-		for _, dscp := range values {
-			c.assign(dscp, queue)
-		}
-		c.partial = c.partial || len(values) == 0
+		c.assign(values, queue)
+		c.partial = c.partial || values == 0
 	}
 	return c
 }

@@ -127,12 +127,12 @@ func (r *resolver) ports(roles ...string) []string {
 	})
 }
 
-// prioritySet has bit n set for priority n.
-type prioritySet uint8
+// numberSet has bit n set for n. It holds priorities, queues or DSCP values.
+type numberSet uint64
 
-func (s prioritySet) has(priority int) bool { return s&(1<<priority) != 0 }
+func (s numberSet) has(n int) bool { return s&(1<<n) != 0 }
 
-func (r *resolver) emitPFC(port string, lossless prioritySet) {
+func (r *resolver) emitPFC(port string, lossless numberSet) {
 	for priority := range fabric.Priorities {
 		r.emit(fabric.PFCEnabled.Flag(lossless.has(priority), port, strconv.Itoa(priority)))
 	}
@@ -144,18 +144,17 @@ func index(text string, limit int) (int, bool) {
 	return n, err == nil && n >= 0 && n < limit
 }
 
-// indexes parses lists such as "3,4" and "0-2,6".
-func indexes(text string, limit int) []int {
-	var all []int
-	for part := range strings.SplitSeq(text, ",") {
+// parseSet parses lists such as "3,4" and "0-2,6", of numbers below limit.
+func parseSet(limit int, lists ...string) (set numberSet) {
+	for part := range strings.SplitSeq(strings.Join(lists, ","), ",") {
 		from, to, _ := strings.Cut(part, "-")
 		first, firstOK := index(from, limit)
 		last, lastOK := index(cmp.Or(to, from), limit)
 		for n := first; firstOK && lastOK && n <= last; n++ {
-			all = append(all, n)
+			set |= 1 << n
 		}
 	}
-	return all
+	return set
 }
 
 // unitBytes is the size of a threshold's unit, or 0 for packets, segments and times.

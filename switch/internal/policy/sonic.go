@@ -66,10 +66,7 @@ func (r *resolver) emitSONiCPFC(port string) {
 	if list == "" && !r.complete(losslessPriorities) {
 		return
 	}
-	var lossless prioritySet
-	for _, priority := range indexes(list, fabric.Priorities) {
-		lossless |= 1 << priority
-	}
+	lossless := parseSet(fabric.Priorities, list)
 	r.emitPFC(port, lossless)
 	for n := range fabric.Priorities {
 		priority := strconv.Itoa(n)
@@ -83,8 +80,11 @@ func (r *resolver) emitSONiCPFC(port string) {
 func (r *resolver) emitSONiCECN(port string, queueRanges []string) {
 	var profiles [fabric.Priorities]string
 	for _, queues := range queueRanges {
-		for _, n := range indexes(queues, fabric.Priorities) {
-			profiles[n] = reference(r.get(queuesProfile, port, queues))
+		set := parseSet(fabric.Priorities, queues)
+		for n := range profiles {
+			if set.has(n) {
+				profiles[n] = reference(r.get(queuesProfile, port, queues))
+			}
 		}
 	}
 	for n, profile := range profiles {
@@ -104,9 +104,9 @@ func (r *resolver) sonicClassifier(names Key) *classifier {
 		switch class := r.get(dscpClass, dscpMap, strconv.Itoa(dscp)); {
 		case class == "":
 		case classMap == "":
-			c.assign(dscp, class)
+			c.assign(1<<dscp, class)
 		default:
-			c.assign(dscp, r.get(classQueue, classMap, class))
+			c.assign(1<<dscp, r.get(classQueue, classMap, class))
 		}
 	}
 	return c
