@@ -9,11 +9,11 @@ import (
 // Each of these breaks one link of the DCQCN loop, under a load that the whole loop would cope with.
 func dcqcnScenarios() []Scenario {
 	return []Scenario{
-		{Name: "no-marking", Description: "A leaf has no ECN profile, so an incast is held by pause alone.", length: long, inject: noMarking},
-		{Name: "not-ect", Description: "The senders of an incast send packets that may not be marked.", length: long, inject: notECT},
-		{Name: "np-off", Description: "The receiver of an incast answers no marks with CNPs.", length: long, inject: notifierOff},
-		{Name: "cnps-lost", Description: "A leaf drops the CNPs of an incast.", length: long, inject: cnpsLost},
-		{Name: "rp-off", Description: "The senders of an incast ignore their CNPs.", length: long, inject: reactionOff},
+		{Name: "no-marking", Description: "A leaf has no ECN profile, so an incast is held by pause alone.", Length: long, inject: noMarking},
+		{Name: "not-ect", Description: "The senders of an incast send packets that may not be marked.", Length: long, inject: notECT},
+		{Name: "np-off", Description: "The receiver of an incast answers no marks with CNPs.", Length: long, inject: notifierOff},
+		{Name: "cnps-lost", Description: "A leaf drops the CNPs of an incast.", Length: long, inject: cnpsLost},
+		{Name: "rp-off", Description: "The senders of an incast ignore their CNPs.", Length: long, inject: reactionOff},
 	}
 }
 

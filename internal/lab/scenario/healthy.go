@@ -21,7 +21,7 @@ func healthyScenarios() []Scenario {
 		{Name: "silent-switch", Description: "A switch goes on forwarding, and stops answering the exporter.", inject: silentSwitch},
 	}
 	for i := range all {
-		all[i].Healthy, all[i].length = true, long
+		all[i].Healthy, all[i].Length = true, long
 	}
 	return all
 }

@@ -9,16 +9,16 @@ import (
 
 func pauseScenarios() []Scenario {
 	return []Scenario{
-		{Name: "storm", Description: "A NIC stops taking packets and pauses without end. Nothing protects the fabric.", length: short, inject: storm},
-		{Name: "storm-50", Description: "A storm that stops the 50 other hosts of its fabric.", length: short, layout: fiftyOneHosts, inject: stormOfAll},
-		{Name: "storm-idle", Description: "A storm at a host to which nobody is sending.", length: long, inject: idleStorm},
-		{Name: "watchdog", Description: "A storm, which the switch's PFC watchdog contains by dropping.", length: short, inject: watchdog},
-		{Name: "storm-protection", Description: "A stuck NIC pauses for 8 s, then gives up and drops.", length: short, layout: allMLX5, inject: stormProtection},
-		{Name: "slow-receiver", Description: "A host takes data more slowly than it is sent, as with a narrow PCIe link.", length: long, inject: slowReceiver},
-		{Name: "incast", Description: "Hundreds of connections converge on one host, more than DCQCN can slow, and pause spreads.", length: long, inject: incast},
-		{Name: "deadlock", Description: "Two detours close a ring of queues, which stays locked after they end.", length: short, inject: deadlock},
-		{Name: "deadlock-watchdog", Description: "The same ring, which watchdogs break and the detours close again and again.", length: short, inject: recurringDeadlock},
-		{Name: "two-causes", Description: "A storm, and at the same time an incast under another leaf.", length: long, inject: twoCauses},
+		{Name: "storm", Description: "A NIC stops taking packets and pauses without end. Nothing protects the fabric.", Length: short, inject: storm},
+		{Name: "storm-50", Description: "A storm that stops the 50 other hosts of its fabric.", Length: short, layout: fiftyOneHosts, inject: stormOfAll},
+		{Name: "storm-idle", Description: "A storm at a host to which nobody is sending.", Length: long, inject: idleStorm},
+		{Name: "watchdog", Description: "A storm, which the switch's PFC watchdog contains by dropping.", Length: short, inject: watchdog},
+		{Name: "storm-protection", Description: "A stuck NIC pauses for 8 s, then gives up and drops.", Length: short, layout: allMLX5, inject: stormProtection},
+		{Name: "slow-receiver", Description: "A host takes data more slowly than it is sent, as with a narrow PCIe link.", Length: long, inject: slowReceiver},
+		{Name: "incast", Description: "Hundreds of connections converge on one host, more than DCQCN can slow, and pause spreads.", Length: long, inject: incast},
+		{Name: "deadlock", Description: "Two detours close a ring of queues, which stays locked after they end.", Length: short, inject: deadlock},
+		{Name: "deadlock-watchdog", Description: "The same ring, which watchdogs break and the detours close again and again.", Length: short, inject: recurringDeadlock},
+		{Name: "two-causes", Description: "A storm, and at the same time an incast under another leaf.", Length: long, inject: twoCauses},
 	}
 }
 

@@ -62,9 +62,9 @@ type Scenario struct {
 	Name, Description string
 	// Healthy scenarios must not page.
 	Healthy bool
+	// Length is how long a run goes on after the fault starts.
+	Length time.Duration
 
-	// length is how long a run goes on after the fault starts.
-	length time.Duration
 	// layout changes the shape, and builds the fabric. It is nil for a plain leaf-spine one.
 	layout func(model.Shape) *model.Fabric
 	inject func(*stage)
@@ -158,6 +158,6 @@ func (s Scenario) run(st *stage, opts Options) *Run {
 	faultAt := opts.Start.Add(opts.FaultAfter)
 	return &Run{
 		Scenario: s, Fabric: st.Fabric, Profiles: st.profiles(), Causes: st.causes,
-		Start: opts.Start, FaultAt: faultAt, End: faultAt.Add(s.length),
+		Start: opts.Start, FaultAt: faultAt, End: faultAt.Add(s.Length),
 	}
 }

@@ -8,14 +8,14 @@ import (
 
 func settingScenarios() []Scenario {
 	return []Scenario{
-		{Name: "lossy-class", Description: "A host's library sends RoCE with DSCP 0 into an incast, and loses packets.", length: long, inject: lossyClass},
-		{Name: "headroom", Description: "A cable is longer than its port's headroom allows, so each pause loses packets.", length: long, inject: headroom},
-		{Name: "pfc-mismatch", Description: "A sender has PFC off while its switch port has it on.", length: long, inject: pfcMismatch},
-		{Name: "global-pause", Description: "A sender and its switch port use 802.3x pause in place of PFC.", length: long, inject: globalPause},
-		{Name: "mtu-mismatch", Description: "A switch port's MTU falls to 1500, and RoCE packets no longer pass.", length: long, inject: mtuMismatch},
-		{Name: "config-lost", Description: "A host reboots and comes back with its NIC's default settings.", length: long + 30*time.Second, inject: configLost},
-		{Name: "bad-cable", Description: "A cable corrupts frames.", length: long, inject: badCable},
-		{Name: "flapping-link", Description: "A fabric link goes down about once a minute.", length: long, inject: flappingLink},
+		{Name: "lossy-class", Description: "A host's library sends RoCE with DSCP 0 into an incast, and loses packets.", Length: long, inject: lossyClass},
+		{Name: "headroom", Description: "A cable is longer than its port's headroom allows, so each pause loses packets.", Length: long, inject: headroom},
+		{Name: "pfc-mismatch", Description: "A sender has PFC off while its switch port has it on.", Length: long, inject: pfcMismatch},
+		{Name: "global-pause", Description: "A sender and its switch port use 802.3x pause in place of PFC.", Length: long, inject: globalPause},
+		{Name: "mtu-mismatch", Description: "A switch port's MTU falls to 1500, and RoCE packets no longer pass.", Length: long, inject: mtuMismatch},
+		{Name: "config-lost", Description: "A host reboots and comes back with its NIC's default settings.", Length: long + 30*time.Second, inject: configLost},
+		{Name: "bad-cable", Description: "A cable corrupts frames.", Length: long, inject: badCable},
+		{Name: "flapping-link", Description: "A fabric link goes down about once a minute.", Length: long, inject: flappingLink},
 	}
 }
 

@@ -14,7 +14,7 @@ func vxlanScenarios() []Scenario {
 		{Name: "vxlan-dscp-lost", Description: "A leaf does not copy DSCP to the outer header, so its RoCE is lossy from the spines on.", inject: vxlanDSCPLost},
 	}
 	for i := range all {
-		all[i].layout, all[i].length = twoSites, long
+		all[i].layout, all[i].Length = twoSites, long
 	}
 	return all
 }
