@@ -19,6 +19,7 @@ func main() {
 	app.HelpFlag.Short('h')
 	for _, declare := range []command{
 		// One line for each subcommand.
+		scorecardCommand,
 	} {
 		declare(ctx, app)
 	}
