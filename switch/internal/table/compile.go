@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"encoding/json"
 	"maps"
 	"math"
 	"regexp"
@@ -9,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/openconfig/gnmi/proto/gnmi"
-	"go.yaml.in/yaml/v3"
 
 	"roce_exporter/internal/fabric"
 	"roce_exporter/switch/internal/policy"
@@ -42,20 +42,18 @@ type compiler struct {
 
 // compile checks a table that has been merged with what it extends, and builds it.
 func compile(spec tableSpec) (*Table, error) {
-	definition, err := yaml.Marshal(spec)
-	if err != nil {
-		return nil, err
-	}
 	c := compiler{facts: policy.Facts(spec.Policy), table: &Table{
 		Name: spec.Name, Port: cmp.Or(spec.Port, defaultPort), MaxStreams: spec.MaxStreams, Enable: spec.Enable,
-		Policy: spec.Policy, Root: &Node{}, definition: string(definition),
+		Policy: spec.Policy, Root: &Node{},
 	}}
 	for _, step := range []func(tableSpec) error{c.transport, c.nameRules, c.values, c.groups} {
 		if err := step(spec); err != nil {
 			return nil, err
 		}
 	}
-	return c.table, nil
+	definition, err := json.Marshal(spec)
+	c.table.definition = string(definition)
+	return c.table, err
 }
 
 func (c compiler) transport(spec tableSpec) (err error) {

@@ -120,8 +120,13 @@ tables:
 	}
 }
 
+// tryOn adds a file to a copy of a set, which spares compiling the built-in tables for each case.
+func tryOn(set *Set, data []byte) error {
+	return (&Set{specs: maps.Clone(set.specs), tables: maps.Clone(set.tables)}).addFile("mine.yml", data)
+}
+
 func TestMistakesAreReportedWithTheirPlace(t *testing.T) {
-	good := example(t, 1)
+	good, builtin := example(t, 1), Builtin()
 	const frames = "signal: roce_pfc_frames_received_total, bits: 32"
 	for _, test := range []struct{ from, to, line, says string }{
 		{"name: acme", "name: a b", "2", "name: needs a name"},
@@ -154,7 +159,7 @@ func TestMistakesAreReportedWithTheirPlace(t *testing.T) {
 		{"leaf: rx-microseconds", "leaf: rx-frames/more", "16", "rx-frames is a leaf in another path"},
 		{"scale: 1.0e-6", "scale: 0", "16", "scale:"},
 	} {
-		_, err := loadText(t, strings.Replace(good, test.from, test.to, 1))
+		err := tryOn(builtin, []byte(strings.Replace(good, test.from, test.to, 1)))
 		place := regexp.MustCompile(`mine\.yml\D+` + test.line + `\D`)
 		if err == nil || !place.MatchString(err.Error()) || !strings.Contains(err.Error(), test.says) {
 			t.Errorf("%s: got %v, want line %s and %q", test.to, err, test.line, test.says)
@@ -171,8 +176,7 @@ func FuzzTableFile(f *testing.F) {
 	f.Add([]byte(`{tables: [{name: a, extends: eos, values: [{path: "/a/{port}:{queue}", leaves: [{leaf: b, plus: c, signal: roce_queue_depth_bytes}]}]}]}`))
 	builtin := Builtin()
 	f.Fuzz(func(t *testing.T, data []byte) {
-		set := Set{specs: maps.Clone(builtin.specs), tables: maps.Clone(builtin.tables)}
-		if err := set.addFile("mine.yml", data); err != nil && !strings.Contains(err.Error(), "mine.yml") {
+		if err := tryOn(builtin, data); err != nil && !strings.Contains(err.Error(), "mine.yml") {
 			t.Errorf("the error names no file: %v", err)
 		}
 	})
