@@ -18,11 +18,11 @@ import (
 )
 
 type scorecardFlags struct {
-	rules, seeds, variant string
-	scenarios             []string
-	seed                  uint64
-	hasSeed, verbose      bool
-	rounds, parallel      int
+	rules, seeds, variant   string
+	scenarios               []string
+	seed                    uint64
+	hasSeed, quick, verbose bool
+	rounds, parallel        int
 }
 
 func scorecardCommand(ctx context.Context, app *kingpin.Application) {
@@ -38,6 +38,7 @@ func scorecardCommand(ctx context.Context, app *kingpin.Application) {
 	cmd.Flag("scenario", "Play only this scenario. Repeatable.").StringsVar(&f.scenarios)
 	cmd.Flag("variant", "Play only this variant: observed, silent or frames-only.").EnumVar(&f.variant, variants...)
 	cmd.Flag("seed", "Play only this seed. 0 is a scenario's fixed form.").IsSetByUser(&f.hasSeed).Uint64Var(&f.seed)
+	cmd.Flag("quick", "Scrape every 15 s, and evaluate and diagnose less often, as the tests do.").BoolVar(&f.quick)
 	cmd.Flag("verbose", "Print the truth, the alerts and the incidents of each run.").Short('v').BoolVar(&f.verbose)
 	cmd.Flag("parallel", "Runs to play at once.").Default(strconv.Itoa(runtime.GOMAXPROCS(0))).IntVar(&f.parallel)
 	cmd.Action(func(*kingpin.ParseContext) error { return f.run(ctx, os.Stdout, os.Stderr) })
@@ -97,6 +98,9 @@ func (f scorecardFlags) trials() ([]scorecard.Trial, error) {
 		for _, s := range scenario.All() {
 			trials = append(trials, scorecard.Trial{Scenario: s, Seed: f.seed, Variant: cmp.Or(scorecard.Variant(f.variant), scorecard.Observed)})
 		}
+	}
+	for i := range trials {
+		trials[i].Quick = f.quick
 	}
 	return slices.DeleteFunc(trials, func(t scorecard.Trial) bool {
 		return len(chosen) > 0 && !slices.Contains(chosen, t.Scenario.Name) || f.variant != "" && string(t.Variant) != f.variant

@@ -68,7 +68,7 @@ func newBuilder(shape Shape) *builder {
 	if len(shape.Drivers) == 0 {
 		shape.Drivers = []Vendor{MLX5}
 	}
-	return &builder{Fabric: &Fabric{seed: shape.Seed, ReactionLag: 0.005}, shape: shape}
+	return &builder{Fabric: &Fabric{Epoch: time.Unix(0, 0), seed: shape.Seed, ReactionLag: 0.005}, shape: shape}
 }
 
 func (b *builder) site(suffix string) {

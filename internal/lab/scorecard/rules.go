@@ -112,7 +112,7 @@ func (r *Rules) evaluate(ctx context.Context, dir string, recording *backfill.Re
 
 	promtool := exec.CommandContext(ctx, "promtool", "test", "rules", file)
 	// Most of promtool's time would otherwise go to collecting a small heap.
-	promtool.Env = append(os.Environ(), "GOGC=800", "TMPDIR="+dir)
+	promtool.Env = append(os.Environ(), "GOGC=800", "GOMAXPROCS=1", "TMPDIR="+dir)
 	output, err := promtool.CombinedOutput()
 	if err == nil {
 		return nil, nil

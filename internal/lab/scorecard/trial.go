@@ -42,11 +42,17 @@ type Trial struct {
 	// Seed 0 is the scenario's fixed form.
 	Seed    uint64
 	Variant Variant
+	// Quick scrapes, evaluates and diagnoses less often, for half the cost.
+	Quick bool
 }
 
 // String returns the flags that repeat the trial.
 func (t Trial) String() string {
-	return fmt.Sprintf("--scenario=%s --seed=%d --variant=%s", t.Scenario.Name, t.Seed, t.Variant)
+	flags := fmt.Sprintf("--scenario=%s --seed=%d --variant=%s", t.Scenario.Name, t.Seed, t.Variant)
+	if t.Quick {
+		flags += " --quick"
+	}
+	return flags
 }
 
 // The first seeds of the two sets. Misses on tuning seeds may be studied and mended. Reporting
@@ -63,7 +69,7 @@ func Plan(scenarios []scenario.Scenario, firstSeed uint64, rounds int) []Trial {
 	for range rounds {
 		for _, variant := range []Variant{Observed, Silent, FramesOnly, Observed} {
 			for _, s := range scenarios {
-				trials = append(trials, Trial{s, firstSeed + uint64(len(trials)), variant})
+				trials = append(trials, Trial{Scenario: s, Seed: firstSeed + uint64(len(trials)), Variant: variant})
 			}
 		}
 	}
@@ -82,21 +88,26 @@ type Outcome struct {
 }
 
 const (
-	scrapeInterval = 5 * time.Second
 	// wellFor fills the rules' rate windows before the fault.
 	wellFor = 150 * time.Second
-	// A fault is diagnosed at each diagnoseEvery until diagnoseFor. A healthy run is, to its end.
-	diagnoseEvery = 20 * time.Second
-	diagnoseFor   = 140 * time.Second
+	// diagnoseFor is how long a fault is diagnosed. A healthy run is diagnosed to its end.
+	diagnoseFor = 140 * time.Second
 )
 
-// evaluationInterval is how often promtool evaluates the rules. It has one interval for all
-// groups, and its time goes with their number, so a long run takes that of the slow groups.
-func evaluationInterval(s scenario.Scenario) time.Duration {
-	if s.Length <= 3*time.Minute {
-		return 10 * time.Second
+// pace is how often a trial does each thing.
+type pace struct{ scrape, evaluate, diagnose time.Duration }
+
+// pace has a long run evaluate its rules at the interval of the slow groups, since promtool has
+// one interval for all groups and takes most of a trial's time.
+func (t Trial) pace() pace {
+	p := pace{scrape: 5 * time.Second, evaluate: 30 * time.Second, diagnose: 20 * time.Second}
+	if t.Scenario.Length <= 3*time.Minute {
+		p.evaluate = 10 * time.Second
 	}
-	return 30 * time.Second
+	if t.Quick {
+		p = pace{scrape: 15 * time.Second, evaluate: 2 * p.evaluate, diagnose: diagnoseFor}
+	}
+	return p
 }
 
 // Play runs a trial.
@@ -108,8 +119,8 @@ func Play(ctx context.Context, trial Trial, rules *Rules) (*Outcome, error) {
 	defer os.RemoveAll(dir)
 
 	o := &Outcome{Trial: trial, Run: trial.build()}
-	recording := backfill.Record(o.Run, scrapeInterval)
-	if o.Alerts, err = rules.evaluate(ctx, dir, recording, evaluationInterval(trial.Scenario)); err != nil {
+	recording := backfill.Record(o.Run, trial.pace().scrape)
+	if o.Alerts, err = rules.evaluate(ctx, dir, recording, trial.pace().evaluate); err != nil {
 		return nil, err
 	}
 	o.Alerts = slices.DeleteFunc(o.Alerts, func(a Alert) bool { return a.Labels["alertname"] == "RoCEHeartbeat" })
@@ -153,7 +164,8 @@ func (o *Outcome) diagnose(ctx context.Context, prometheus *stack.Prometheus) er
 	if o.Scenario.Healthy {
 		until = o.Run.End
 	}
-	for at := o.Run.FaultAt; !at.After(until); at = at.Add(diagnoseEvery) {
+	every := o.pace().diagnose
+	for at := o.Run.FaultAt.Add(every); !at.After(until); at = at.Add(every) {
 		input, err := client.Read(ctx, at)
 		if err != nil {
 			return err
