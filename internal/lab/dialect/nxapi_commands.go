@@ -9,9 +9,10 @@ import (
 )
 
 var commands = map[string]func(body *node, s *state){
-	"show interface priority-flow-control detail": showPFC,
-	"show queuing pfc-queue detail":               showWatchdog,
-	"show hardware flow etrap":                    showElephants,
+	"show interface priority-flow-control detail":  showPFC,
+	"show queuing pfc-queue detail":                showWatchdog,
+	"show hardware flow etrap":                     showElephants,
+	"show hardware internal buffer info pkt-stats": showBuffer,
 }
 
 // addRow adds a row to a table. NX-API sends a table of one row as an object, and a longer one as
@@ -82,6 +83,23 @@ func showWatchdog(body *node, s *state) {
 				p.put(fields, queue, func() *node { return group.addRow("qosgrp_stats_entry") })
 			}
 		}
+	}
+}
+
+// showBuffer gives the sum of the queues' depths, in cells. The peak is taken to be the present use.
+func showBuffer(body *node, s *state) {
+	const cellBytes = 416
+	used := map[bool]float64{}
+	for _, p := range s.ports() {
+		for _, depth := range p.samples[fabric.QueueDepth] {
+			used[p.on(fabric.PFCEnabled, depth.Label("queue"))] += depth.Value / cellBytes
+		}
+	}
+	row := firstModule(body).addRow("instance")
+	row.set("instance", narrow(0))
+	for _, stem := range []string{"switch_cell_count", "max_cell_usage"} {
+		row.set(stem+"_drop_pg", wide(used[false]))
+		row.set(stem+"_no_drop_pg", wide(used[true]))
 	}
 }
 

@@ -74,7 +74,8 @@ func renderNXOS(root *node, name string, ports []*port) {
 	system.set("name", text(name))
 	for _, p := range ports {
 		if p.isTunnel() {
-			system.at("eps-items/epId-items/Ep-list", key{"epId", value{narrowValue, strings.TrimPrefix(p.name, "nve")}}).set("adminSt", text("enabled"))
+			id := key{"epId", value{narrowValue, strings.TrimPrefix(p.name, "nve")}}
+			system.at("eps-items/epId-items/Ep-list", id).set("sourceInterface", text("lo1"))
 			continue
 		}
 		renderNXOSPort(system, p)

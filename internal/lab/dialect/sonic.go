@@ -59,7 +59,7 @@ var (
 		{"SAI_PORT_STAT_IF_IN_DISCARDS", fabric.PortReceiveDiscards, wide},
 		{"SAI_PORT_STAT_IF_OUT_DISCARDS", fabric.PortSendDiscards, wide},
 		{"SAI_PORT_STAT_IF_IN_ERRORS", fabric.PortCRCErrors, wide},
-		{"SAI_PORT_STAT_ETHER_STATS_CRC_ALIGN_ERRORS", fabric.PortCRCErrors, wide},
+		{"SAI_PORT_STAT_DOT3_STATS_FCS_ERRORS", fabric.PortCRCErrors, wide},
 		{"SAI_PORT_STAT_ETHER_RX_OVERSIZE_PKTS", fabric.PortOversizePackets, wide},
 		{"SAI_PORT_STAT_PAUSE_RX_PKTS", fabric.GlobalPauseFramesReceived, wide},
 		{"SAI_PORT_STAT_PAUSE_TX_PKTS", fabric.GlobalPauseFramesSent, wide},
