@@ -18,8 +18,9 @@ func main() {
 	app := kingpin.New("roce_lab", "Simulated RoCE fabrics, for trying roce_exporter without hardware.")
 	app.HelpFlag.Short('h')
 	for _, declare := range []command{
-		// One line for each subcommand.
 		scorecardCommand,
+		demoCommand,
+		scenariosCommand,
 	} {
 		declare(ctx, app)
 	}

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kingpin/v2"
+	"golang.org/x/term"
+
+	"roce_exporter/internal/lab/live"
+	"roce_exporter/internal/lab/scenario"
+)
+
+func demoCommand(ctx context.Context, app *kingpin.Application) {
+	options := live.DemoOptions{
+		Output: os.Stdout,
+		Color:  term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "",
+	}
+	options.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
+
+	cmd := app.Command("demo", "Play a scenario live, through the exporter, Prometheus and Alertmanager, and print the page.")
+	name := cmd.Flag("scenario", "What to play. `roce_lab scenarios` lists them.").Default("storm").String()
+	cmd.Flag("healthy", "How long the fabric is healthy before the fault.").Default("20s").DurationVar(&options.Healthy)
+	cmd.Flag("diagnosis", "Diagnose continuously. With --no-diagnosis the alert rules work alone.").Default("true").BoolVar(&options.Diagnose)
+	cmd.Flag("once", "Exit after the first page or, if none comes, at the scenario's end.").BoolVar(&options.Once)
+	cmd.Action(func(*kingpin.ParseContext) (err error) {
+		if options.Scenario, err = scenario.Lookup(*name); err != nil {
+			return err
+		}
+		if options.Healthy <= 0 {
+			return fmt.Errorf("--healthy must be above 0, not %s", options.Healthy)
+		}
+		// A closed pipe must end the demo through its clean-up, not by a signal.
+		signal.Ignore(syscall.SIGPIPE)
+		if err = live.Demo(ctx, options); errors.Is(err, exec.ErrNotFound) {
+			return fmt.Errorf("%w (`make demo` fetches it)", err)
+		}
+		return err
+	})
+}

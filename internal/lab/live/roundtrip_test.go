@@ -1,0 +1,192 @@
+package live
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"roce_exporter/internal/fabric"
+	"roce_exporter/internal/lab/dialect"
+	"roce_exporter/internal/lab/hostfs"
+	"roce_exporter/internal/lab/model"
+	"roce_exporter/nic"
+	switches "roce_exporter/switch"
+)
+
+// troubled returns a small fabric in which most counters have moved and some settings are wrong.
+func troubled(build func(model.Shape) *model.Fabric, os, driver model.Vendor, nxapi bool) *model.Fabric {
+	f := build(model.Shape{Spines: 2, Leaves: 2, HostsPerLeaf: 4, SwitchOS: []model.Vendor{os}, Drivers: []model.Vendor{driver}, Seed: 1})
+	hosts := f.Hosts
+	for _, d := range f.Switches() {
+		d.Switch.NXAPI = nxapi
+	}
+	for i, host := range hosts {
+		f.Flows = append(f.Flows,
+			&model.Flow{From: host, To: hosts[(i+5)%len(hosts)], Rate: 40 * model.Gbps, QueuePairs: 8},
+			&model.Flow{From: host, To: hosts[(i+4)%len(hosts)/4*4], Rate: 50 * model.Gbps, QueuePairs: 8})
+	}
+	f.Advance(10 * time.Second)
+	hosts[1].Ports[0].FrameErrors, hosts[1].Ports[0].Peer.FrameErrors = 1e-4, 1e-4
+	hosts[2].NIC.ReactionPoint = false
+	hosts[2].Ports[0].Peer.PFC[model.LosslessPriority] = false
+	hosts[3].NIC.TrustDSCP = false
+	hosts[6].Ports[0].GlobalPause, hosts[6].Ports[0].PFC[model.LosslessPriority] = true, false
+	f.Leaves[1].Switch.ECN.Enabled = false
+	f.Spines[1].Switch.Watchdog = 0
+	if tunnel := f.Leaves[0].Switch.Tunnel; tunnel != nil {
+		tunnel.Classified = false
+	}
+	f.SetLink(hosts[7].Ports[0], false)
+	f.Advance(10 * time.Second)
+	hosts[5].NIC.Drain = 0
+	f.Advance(7 * time.Second)
+	return f
+}
+
+func series(s fabric.Sample) string { return s.Signal.Name + "{" + strings.Join(s.Labels, ",") + "}" }
+
+// differences lists the model's samples that the exporter lacks or has another value for, and what
+// the exporter made up: a value other than 0 of a signal that the model gives, where it gives none.
+func differences(d *model.Device, want, got fabric.Reading) []string {
+	// These describe the reading, not the device.
+	ofTheReader := []*fabric.Signal{fabric.SwitchLastUpdate}
+	read := map[string]fabric.Sample{}
+	for _, sample := range got.Samples {
+		read[series(sample)] = sample
+	}
+	var found []string
+	for _, sample := range want.Samples {
+		name := series(sample)
+		other, ok := read[name]
+		delete(read, name)
+		switch {
+		case slices.Contains(ofTheReader, sample.Signal):
+		case !ok:
+			found = append(found, fmt.Sprintf("%s: missing, want %v", name, sample.Value))
+		case math.Abs(other.Value-sample.Value) > resolution(sample):
+			found = append(found, fmt.Sprintf("%s: got %v, want %v", name, other.Value, sample.Value))
+		}
+	}
+	for name, sample := range read {
+		if d.Vendor.Gives(sample.Signal) && sample.Value != 0 {
+			found = append(found, fmt.Sprintf("%s: got %v, want none", name, sample.Value))
+		}
+	}
+	slices.Sort(found)
+	return found
+}
+
+// resolution is how much of a value the device's own unit loses.
+func resolution(s fabric.Sample) float64 {
+	switch s.Signal {
+	case fabric.RDMAReceivedBytes, fabric.RDMASentBytes:
+		return 3 // mlx5 counts words of 4 bytes
+	case fabric.ETRAPFlowRate, fabric.ETRAPTotalRate:
+		return 1e-5 * s.Value // megabits, to three places
+	default:
+		return 1e-9
+	}
+}
+
+func TestHostsSurviveTheRoundTrip(t *testing.T) {
+	for _, driver := range []model.Vendor{model.MLX5, model.Intel, model.Broadcom} {
+		t.Run(string(driver), func(t *testing.T) {
+			f := troubled(model.LeafSpine, model.NXOS, driver, false)
+			for _, host := range f.Hosts {
+				want, _ := f.Read(host)
+				reader, err := nic.New(nic.Options{Snapshot: hostfs.New(want)})
+				if err != nil {
+					t.Fatal(err)
+				}
+				defer reader.Close()
+				if found := differences(host, want, reader.Read(t.Context())); found != nil {
+					t.Errorf("%s:\n%s", host.Name, strings.Join(found, "\n"))
+				}
+			}
+		})
+	}
+}
+
+func TestSwitchesSurviveTheRoundTrip(t *testing.T) {
+	tests := []struct {
+		name     string
+		os       model.Vendor
+		build    func(model.Shape) *model.Fabric
+		encoding string
+		nxapi    bool
+	}{
+		{name: "nxos", os: model.NXOS, build: model.LeafSpine},
+		{name: "nxos in proto", os: model.NXOS, build: model.LeafSpine, encoding: "proto"},
+		{name: "nxos with NX-API", os: model.NXOS, build: model.LeafSpine, nxapi: true},
+		{name: "nxos with VXLAN", os: model.NXOS, build: model.TwoSites},
+		{name: "eos", os: model.EOS, build: model.LeafSpine},
+		{name: "sonic", os: model.SONiC, build: model.LeafSpine},
+		{name: "cumulus", os: model.Cumulus, build: model.LeafSpine},
+		{name: "openconfig", os: model.OpenConfig, build: model.LeafSpine},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			t.Parallel()
+			f := troubled(test.build, test.os, model.MLX5, test.nxapi)
+			fleet := readSwitches(t, f, test.encoding)
+			for _, d := range f.Switches() {
+				want, _ := f.Read(d)
+				got, _ := fleet.Read(d.Name)
+				if found := differences(d, want, got); found != nil {
+					t.Errorf("%s:\n%s", d.Name, strings.Join(found, "\n"))
+				}
+			}
+		})
+	}
+}
+
+// readSwitches serves the switches as they are now, and has the exporter find their OS and read them.
+func readSwitches(t *testing.T, f *model.Fabric, encoding string) *switches.Fleet {
+	login := dialect.Options{Username: "lab", Password: "secret", Certificate: must(dialect.NewCertificate())}
+	trust := switches.TLS{CAFile: filepath.Join(t.TempDir(), "ca.pem")}
+	if err := os.WriteFile(trust.CAFile, login.Certificate.PEM(), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var targets []switches.Target
+	for _, d := range f.Switches() {
+		device := must(dialect.NewSwitch(string(d.Vendor)))
+		reading, _ := f.Read(d)
+		device.Set(reading)
+		server := must(device.Serve(login))
+		t.Cleanup(server.Close)
+		target := switches.Target{
+			Name: d.Name, Addresses: []string{server.Address}, Username: "lab", Password: "secret", TLS: trust,
+			Encoding: encoding, SampleInterval: d.Switch.SampleInterval,
+		}
+		if d.Switch.NXAPI {
+			api := device.ServeNXAPI(login)
+			t.Cleanup(api.Close)
+			target.NXAPI = &switches.NXAPI{URL: api.URL, Username: "lab", Password: "secret", TLS: trust, TopFlows: 5}
+		}
+		targets = append(targets, target)
+	}
+	fleet := switches.New(switches.Options{})
+	t.Cleanup(fleet.Close)
+	if err := fleet.Apply(targets, must(switches.LoadTables())); err != nil {
+		t.Fatal(err)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	defer cancel()
+	if err := fleet.WaitSynced(ctx); err != nil {
+		t.Fatal(err)
+	}
+	return fleet
+}
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
