@@ -34,7 +34,8 @@ route:
       group_by: [alertname, cluster, system, port, priority]
 
     # Settings are judged once a minute, so hosts that changed together can be minutes apart.
-    - matchers: ['alertname=~"RoCESettingWrong|RoCESettingDiffers|RoCEPFCMismatch|RoCEMTUMismatch"']
+    # The wait also lets a wrong setting inhibit its symptoms.
+    - matchers: ['alertname=~"RoCESettingWrong|RoCESettingDiffers|RoCEPFCMismatch|RoCEMTUMismatch|RoCELossyClass"']
       group_wait: 3m
 
 # The rules themselves hold back the alerts of every port that an incident explains.
@@ -45,6 +46,9 @@ inhibit_rules:
   - source_matchers: ['alertname="RoCEPFCDeadlock"']
     target_matchers: ['alertname="RoCEPFCStorm"', 'role="ring"']
     equal: [cluster, priority]
+  - source_matchers: ['alertname=~"RoCESettingWrong|RoCESettingDiffers"']
+    target_matchers: ['alertname=~"RoCEPFCMismatch|RoCEMTUMismatch|RoCELossyClass"']
+    equal: [cluster, system, port]
   - source_matchers: ['alertname=~"RoCE.+"', 'severity="page"']
     target_matchers: ['alertname=~"RoCE.+"', 'severity="ticket"']
     equal: [alertname, cluster, system, port, priority]

@@ -6,6 +6,9 @@ groups:
     interval: 30s
     rules:
       - record: port_priority:roce_dcqcn_fault:rank
+        labels: {broken_link: no_marks, evidence: setting}
+        expr: group by (cluster, system, port, priority) (port_priority:roce_carried:info and on (system, port) roce_audit_finding{check="ecn", verdict="wrong"})
+      - record: port_priority:roce_dcqcn_fault:rank
         labels: {broken_link: notification_point_off, evidence: setting}
         expr: 2 * group by (cluster, system, port, priority) (roce_dcqcn_enabled{point="np"} == 0 and on (system, port, priority) port_priority:roce_carried:info)
       - record: port_priority:roce_dcqcn_fault:rank
@@ -48,7 +51,7 @@ groups:
           unless on (priority) (
             port_priority:roce_stopped_lately:info
             or port_priority:roce_slow_receiver:ratio
-            or port_priority:roce_dcqcn_fault:rank{evidence="queue"}
+            or port_priority:roce_dcqcn_fault:rank{broken_link="no_marks", evidence=~"setting|queue"}
             or port_priority:roce_paused_at_most:ratio{direction="sent"} >= scalar(threshold:roce_paused_ticket:ratio) unless on (system) system:roce_switch:info
           )
           # A NIC whose notification point is off may not count marks.
@@ -179,12 +182,12 @@ groups:
         annotations:
           summary: >-
             DCQCN is broken at {{ $labels.system }}{{ with $labels.port }} {{ . }}{{ end }}{{ with $labels.priority }}, priority {{ . }}{{ end }}:
-            {{ if eq $labels.broken_link "no_marks" }}there is congestion but no ECN marks
+            {{ if eq $labels.broken_link "no_marks" }}packets get no ECN marks
             {{- else if eq $labels.broken_link "notification_point_off" }}the notification point is off
             {{- else if eq $labels.broken_link "cnps_lost" }}its CNPs do not reach the senders
             {{- else }}the reaction point is off{{ end }}
           description: >-
-            {{ if eq $labels.broken_link "no_marks" }}Enable ECN on the congested queue, starting below the pause threshold, and check that senders' packets are ECN-capable.
+            {{ if eq $labels.broken_link "no_marks" }}Enable ECN on the lossless queue, starting below the pause threshold, and check that senders' packets are ECN-capable.
             {{- else if eq $labels.broken_link "cnps_lost" }}Map the CNP DSCP to a strict-priority queue of its own on every hop.
             {{- else }}Enable it on this priority; `roce_exporter check` on the host prints the command.{{ end }}
             If the fabric is meant to run on PFC alone, declare a profile with `mode: pfc-only`.

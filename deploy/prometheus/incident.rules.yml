@@ -89,19 +89,3 @@ groups:
         labels:
           severity: ticket
         annotations: *incident
-
-  # Apart, because it reads every cable.
-  - name: roce-paged
-    interval: 10s
-    rules:
-      # Ports that already have a page of their own, and their peers. It has named the origin, so
-      # it stays, and an incident that comes later adds no second page.
-      - record: port:roce_paged:info
-        expr: |
-          group by (system, port) (
-            ALERTS{alertname=~"RoCEPFCStorm|RoCESlowReceiver|RoCEPauseSpreading", alertstate="firing", severity="page", role!="victim"}
-            or label_replace(label_replace(
-                ALERTS{alertname=~"RoCEPFCStorm|RoCESlowReceiver", alertstate="firing", severity="page", role!="victim"}
-              * on (system, port) group_left (peer_system, peer_port) port:roce_peer:info,
-            "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
-          )

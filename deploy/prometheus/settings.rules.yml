@@ -3,12 +3,12 @@ groups:
   - name: roce-settings
     interval: 1m
     rules:
-      # A DCQCN flag that is off is RoCEDCQCNMissing's to report.
+      # ECN or a DCQCN flag that is off is RoCEDCQCNMissing's to report.
       - alert: RoCESettingWrong
         expr: |
           group by (cluster, system, port, check, found, wanted) (
             roce_audit_finding{verdict="wrong"}
-            unless on (system, port, check) (roce_audit_finding{check="dcqcn"} and on (system, port) port_priority:roce_dcqcn_fault:rank{evidence="setting"})
+            unless on (system, port, check) (roce_audit_finding{check=~"dcqcn|ecn"} and on (system, port) port_priority:roce_dcqcn_fault:rank{evidence="setting"})
           )
         for: 5m
         labels:
@@ -112,7 +112,6 @@ groups:
                 roce_pfc_enabled{priority="0"} or 2 * roce_pfc_enabled{priority="1"} or 4 * roce_pfc_enabled{priority="2"}
                 or 8 * roce_pfc_enabled{priority="3"} or 16 * roce_pfc_enabled{priority="4"} or 32 * roce_pfc_enabled{priority="5"}
                 or 64 * roce_pfc_enabled{priority="6"} or 128 * roce_pfc_enabled{priority="7"}
-                unless on (system) system:roce_switch:info
               )),
             "setting", "pfc_mask", "", "")
             or label_replace(roce_port_trust_dscp, "setting", "trust_dscp", "", "")

@@ -91,34 +91,42 @@ groups:
         expr: |
           max by (cluster, system, port, priority) (roce_priority_received_bytes_total
             and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent"})
-      # Frames convict only with lost progress, so a port that has neither of those is judged by
-      # all its bytes, or by its RDMA bytes.
-      - record: port_priority:roce_counter:current
-        labels: {signal: port_bytes}
+      # Where there are neither, all the port's bytes or its RDMA bytes must do. Frames need them to
+      # convict, and a switch needs them to be cleared: a wide incast pauses each sender nearly always.
+      - record: port_priority:roce_without_bytes:info
         expr: |
-          (
-              group by (cluster, system, port, priority, direction) (port_priority:roce_pause:rate2m30s{signal="frames"})
-              unless ignoring (signal) port_priority:roce_counter:current{signal="bytes"}
-            )
-          * on (cluster, system, port, direction) group_left ()
-            max by (cluster, system, port, direction) (
-              label_replace(roce_port_sent_bytes_total and on (system, port) port_priority:roce_pause:rate2m30s{signal="frames"}, "direction", "received", "", "")
-              or
-              label_replace(roce_port_received_bytes_total and on (system, port) port_priority:roce_pause:rate2m30s{signal="frames"}, "direction", "sent", "", "")
-            )
+          group without (signal) (
+            port_priority:roce_pause:rate2m30s{signal="frames"} or port_priority:roce_pause:rate2m30s and on (system) system:roce_switch:info
+          )
+          unless ignoring (signal) port_priority:roce_counter:current{signal="bytes"}
       - record: port_priority:roce_counter:current
-        labels: {direction: sent, signal: rdma_bytes}
+        labels: {signal: port_bytes, direction: received}
         expr: |
-          (
-              group by (cluster, system, port, priority) (port_priority:roce_pause:rate2m30s{direction="sent", signal="frames"})
-              unless on (cluster, system, port, priority) port_priority:roce_counter:current{direction="sent", signal="bytes"}
-            )
-          * on (cluster, system, port) group_left ()
-            sum by (cluster, system, port) (
-                group by (cluster, system, device, device_port, port) (roce_rdma_port_info and on (system, port) port_priority:roce_pause:rate2m30s{signal="frames"})
-              * on (cluster, system, device, device_port) group_left ()
-                max by (cluster, system, device, device_port) (roce_rdma_received_bytes_total > 0 and on (system) port_priority:roce_pause:rate2m30s{signal="frames"})
-            )
+          port_priority:roce_without_bytes:info{direction="received"} * on (cluster, system, port) group_left ()
+          max by (cluster, system, port) (roce_port_sent_bytes_total and on (system, port) port_priority:roce_without_bytes:info)
+      - record: port_priority:roce_counter:current
+        labels: {signal: port_bytes, direction: sent}
+        expr: |
+          port_priority:roce_without_bytes:info{direction="sent"} * on (cluster, system, port) group_left ()
+          max by (cluster, system, port) (roce_port_received_bytes_total and on (system, port) port_priority:roce_without_bytes:info)
+      - record: port:roce_rdma_without_bytes:info
+        expr: group by (cluster, system, device, device_port, port) (roce_rdma_port_info and on (system, port) port_priority:roce_without_bytes:info)
+      - record: port_priority:roce_counter:current
+        labels: {signal: rdma_bytes, direction: received}
+        expr: |
+          port_priority:roce_without_bytes:info{direction="received"} * on (cluster, system, port) group_left ()
+          sum by (cluster, system, port) (
+            port:roce_rdma_without_bytes:info * on (cluster, system, device, device_port) group_left ()
+            max by (cluster, system, device, device_port) (roce_rdma_sent_bytes_total > 0 and on (system) port:roce_rdma_without_bytes:info)
+          )
+      - record: port_priority:roce_counter:current
+        labels: {signal: rdma_bytes, direction: sent}
+        expr: |
+          port_priority:roce_without_bytes:info{direction="sent"} * on (cluster, system, port) group_left ()
+          sum by (cluster, system, port) (
+            port:roce_rdma_without_bytes:info * on (cluster, system, device, device_port) group_left ()
+            max by (cluster, system, device, device_port) (roce_rdma_received_bytes_total > 0 and on (system) port:roce_rdma_without_bytes:info)
+          )
 
       # 3. Rates between two fresh readings, whatever the scrape and sample intervals are. A reading
       # is fresh when a sample interval has passed and the pause counter has moved. A counter that
@@ -148,35 +156,30 @@ groups:
           )
           or port_priority:roce_counter:current
 
-      # 4. For how long each port has been stalled. One frame stops a link for at most 65,535
-      # quanta of 64 bytes. A paused share far above 1 is a glitch of the counter.
+      # 4. For how long each port has been stalled. One frame stops a link for at most 65,535 quanta
+      # of 64 bytes. A paused share far above 1 is a glitch of the counter. A NIC that pauses nearly
+      # always is stalled even if it takes a trickle, which is too little to share among its senders.
+      - record: port_priority:roce_progress:ratio
+        expr: |
+          port_priority:roce_counter:fresh_rate{signal=~".*bytes"}
+          / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
       - record: port_priority:roce_stalled:seconds
         expr: |
-          sum without (part) (
-            label_replace(port_priority:roce_fresh_reading:elapsed_seconds, "part", "new", "", "")
-            or port_priority:roce_stalled:seconds
-          )
-          and ignoring (signal) (
-            (
+          (port_priority:roce_stalled:seconds unless port_priority:roce_fresh_reading:elapsed_seconds)
+            and ignoring (signal) port_priority:roce_counter:current{signal="clock"}
+          or
+          (port_priority:roce_stalled:seconds + port_priority:roce_fresh_reading:elapsed_seconds or port_priority:roce_fresh_reading:elapsed_seconds)
+            and ignoring (signal) (
               port_priority:roce_counter:fresh_rate{signal="time"} >= scalar(threshold:roce_storm_paused:ratio) < 2.5
-              unless ignoring (signal)
-                  port_priority:roce_counter:fresh_rate{signal="bytes"}
-                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
-                >= scalar(threshold:roce_idle:ratio)
+                unless ignoring (signal) (
+                  port_priority:roce_progress:ratio >= scalar(threshold:roce_idle:ratio)
+                  unless (port_priority:roce_progress:ratio{direction="sent"} < 1 - scalar(threshold:roce_storm_paused:ratio) unless on (system) system:roce_switch:info)
+                )
+              or
+              port_priority:roce_counter:fresh_rate{signal="frames"} * 65535 * 64
+                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second >= scalar(threshold:roce_storm_paused:ratio)
+                and ignoring (signal) port_priority:roce_progress:ratio < scalar(threshold:roce_idle:ratio)
             )
-            or
-            (
-                  port_priority:roce_counter:fresh_rate{signal="frames"} * 65535 * 64
-                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
-                >= scalar(threshold:roce_storm_paused:ratio)
-              and ignoring (signal)
-                  port_priority:roce_counter:fresh_rate{signal=~".*bytes"}
-                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
-                < scalar(threshold:roce_idle:ratio)
-            )
-            or
-            (port_priority:roce_counter:current{signal="clock"} unless ignoring (signal) port_priority:roce_fresh_reading:elapsed_seconds)
-          )
 
       # 5. Protection events. Some switches list a watchdog counter only from its first event. That
       # is told from a first reading by the switch having been up for 45 s without the counter, and
@@ -206,8 +209,8 @@ groups:
         expr: group by (cluster, system, port) (increase(roce_storm_protection_events_total[4m]) > 0)
 
       # 6. Stopped ports. A NIC's event names no priority, so it takes the one that the NIC paused,
-      # else those that carry RoCE. A switch that falls silent keeps its stopped ports: missing data
-      # ends no fault.
+      # else those that carry RoCE. Missing data ends no fault: a silent switch keeps its stopped
+      # ports, and so does a host that has hung, for as long as others are stalled.
       - record: port_priority:roce_stopped:info
         expr: |
           group by (cluster, system, port, priority, direction) (
@@ -232,7 +235,8 @@ groups:
               and on (cluster, system, port) port:roce_storm_protection_fired:info,
               "direction", "sent", "", ""
             )
-            or (port_priority:roce_stopped:info and on (cluster, system) max by (cluster, system) (roce_switch_up) == 0)
+            or port_priority:roce_stopped:info and on (cluster, system) max by (cluster, system) (roce_switch_up) == 0
+            or port_priority:roce_stopped:info and on (priority) port_priority:roce_stalled:seconds unless on (system) roce_system_info
           )
           unless on (system, port) roce_port_profile_info{mode="ignore"}
       - record: port_priority:roce_stopped:start_time_seconds
@@ -357,3 +361,15 @@ groups:
             {{- else }}This NIC is a victim. The origin is a switch or a host that is not monitored: start at the NIC's switch.{{ end }}
           runbook: docs/runbook.md#rocepfcstorm
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
+
+      # Ports that already have a page of their own, and their peers. It has named the origin, so
+      # it stays, and an incident that comes later adds no second page.
+      - record: port:roce_paged:info
+        expr: |
+          group by (system, port) (
+            ALERTS{alertname=~"RoCEPFCStorm|RoCESlowReceiver|RoCEPauseSpreading", alertstate="firing", severity="page", role!="victim"}
+            or label_replace(label_replace(
+                ALERTS{alertname=~"RoCEPFCStorm|RoCESlowReceiver", alertstate="firing", severity="page", role!="victim"}
+              * on (system, port) group_left (peer_system, peer_port) port:roce_peer:info,
+            "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
+          )

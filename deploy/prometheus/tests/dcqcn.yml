@@ -66,6 +66,22 @@ tests:
         exp_samples:
           - {labels: '{alertname="RoCEDCQCNMissing", severity="ticket", system="gpu1", port="eth0", priority="3", broken_link="reaction_point_off"}', value: 1}
 
+  - name: a lossless queue without ECN
+    interval: 1m
+    input_series:
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x7}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x7}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x7}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x7}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x7}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x7}
+      - {series: 'roce_audit_finding{system="leaf1", port="Ethernet1/1", check="ecn", verdict="wrong", found="off", wanted="on"}', values: 1x7}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples:
+          - {labels: '{alertname="RoCEDCQCNMissing", severity="ticket", system="leaf1", port="Ethernet1/1", priority="3", broken_link="no_marks"}', value: 1}
+
   - name: a congested queue stops marking after a minute
     interval: 1m
     input_series:

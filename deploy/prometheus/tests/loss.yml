@@ -7,14 +7,14 @@ tests:
   - name: steady drops on a lossless priority
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_priority_receive_discards_total{system="gpu1", port="eth0", priority="3"}', values: 0+1200x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_priority_receive_discards_total{system="gpu1", port="eth0", priority="3"}', values: 0+1200x9}
     promql_expr_test:
       - expr: &fired_so_far group without (alertstate) (last_over_time(ALERTS{alertstate="firing", alertname!="RoCEHeartbeat"}[1d]))
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCELosslessDrops", severity="page", system="gpu1", port="eth0", priority="3"}', value: 1}
           - {labels: '{alertname="RoCELosslessDrops", severity="ticket", system="gpu1", port="eth0", priority="3"}', value: 1}
@@ -22,70 +22,70 @@ tests:
   - name: one burst of drops
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x10}
-      - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
-      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
-      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x10}
-      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x10}
-      - {series: 'roce_queue_dropped_packets_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: 0x1 0 60x7}
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x9}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x9}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x9}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x9}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x9}
+      - {series: 'roce_queue_dropped_packets_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: 0x1 0 60x6}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCELosslessDrops", severity="ticket", system="leaf1", port="Ethernet1/1", priority="3"}', value: 1}
 
   - name: drops in a lossy queue
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x10}
-      - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
-      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
-      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x10}
-      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x10}
-      - {series: 'roce_queue_dropped_packets_total{system="leaf1", port="Ethernet1/1", queue="0"}', values: 0+1200x10}
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x9}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x9}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x9}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x9}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x9}
+      - {series: 'roce_queue_dropped_packets_total{system="leaf1", port="Ethernet1/1", queue="0"}', values: 0+1200x9}
     alert_rule_test:
-      - {eval_time: 10m, alertname: RoCELosslessDrops, exp_alerts: []}
+      - {eval_time: 9m, alertname: RoCELosslessDrops, exp_alerts: []}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples: []
 
   - name: RoCE in a lossy class names the sender, not its receiver
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x10}
-      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0x10}
-      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu2", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_rdma_received_bytes_total{system="gpu2", device="mlx5_0", device_port="1"}', values: 0+300e9x10}
-      - {series: 'roce_priority_received_bytes_total{system="gpu2", port="eth0", priority="3"}', values: 0x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x9}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0x9}
+      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu2", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_rdma_received_bytes_total{system="gpu2", device="mlx5_0", device_port="1"}', values: 0+300e9x9}
+      - {series: 'roce_priority_received_bytes_total{system="gpu2", port="eth0", priority="3"}', values: 0x9}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCELossyClass", severity="ticket", system="gpu1", port="eth0"}', value: 1}
 
   - name: RoCE in a lossy class, with loss
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x10}
-      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0x10}
-      - {series: 'roce_ack_timeouts_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x9}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0x9}
+      - {series: 'roce_ack_timeouts_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300x9}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCELossyClass", severity="ticket", system="gpu1", port="eth0"}', value: 1}
           - {labels: '{alertname="RoCEPacketLoss", severity="page", system="gpu1", port="eth0", cause="lossy_class"}', value: 1}
@@ -93,50 +93,50 @@ tests:
   - name: a bond carries its RDMA bytes on two members
     interval: 1m
     input_series:
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x10}
-      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+156e9x10}
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth1"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth1", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth1", priority="3"}', values: 1x10}
-      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth1", priority="3"}', values: 0+156e9x10}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x9}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+156e9x9}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth1"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth1", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth1", priority="3"}', values: 1x9}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth1", priority="3"}', values: 0+156e9x9}
     alert_rule_test:
-      - {eval_time: 10m, alertname: RoCELossyClass, exp_alerts: []}
+      - {eval_time: 9m, alertname: RoCELossyClass, exp_alerts: []}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples: []
 
   - name: a tunnel loses the DSCP
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x10}
-      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+300e9x10}
-      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x10}
-      - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
-      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
-      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x10}
-      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/49"}', values: 12.5e9x10}
-      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/49", priority="3"}', values: 1x10}
-      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x10}
-      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="Ethernet1/49", queue="3"}', values: 0x10}
-      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu2", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_out_of_sequence_total{system="gpu2", device="mlx5_0", device_port="1"}', values: 0+300x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x9}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+300e9x9}
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x9}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x9}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x9}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x9}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/49"}', values: 12.5e9x9}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/49", priority="3"}', values: 1x9}
+      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x9}
+      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="Ethernet1/49", queue="3"}', values: 0x9}
+      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu2", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_out_of_sequence_total{system="gpu2", device="mlx5_0", device_port="1"}', values: 0+300x9}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCEClassLost", severity="ticket", system="leaf1"}', value: 1}
           - {labels: '{alertname="RoCEPacketLoss", severity="page", system="leaf1", cause="class_lost"}', value: 1}
@@ -144,46 +144,46 @@ tests:
   - name: a tunnel keeps the DSCP
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x10}
-      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+300e9x10}
-      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x10}
-      - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
-      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
-      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x10}
-      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/49"}', values: 12.5e9x10}
-      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/49", priority="3"}', values: 1x10}
-      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x10}
-      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="Ethernet1/49", queue="3"}', values: 0+306e9x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_rdma_sent_bytes_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300e9x9}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+300e9x9}
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x9}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x9}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x9}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x9}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/1", priority="3"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/49"}', values: 12.5e9x9}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="Ethernet1/49", priority="3"}', values: 1x9}
+      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x9}
+      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="Ethernet1/49", queue="3"}', values: 0+306e9x9}
     alert_rule_test:
-      - {eval_time: 10m, alertname: RoCEClassLost, exp_alerts: []}
+      - {eval_time: 9m, alertname: RoCEClassLost, exp_alerts: []}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples: []
 
   - name: a bad cable, with loss at its host
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x10}
-      - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
-      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
-      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x10}
-      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x10}
-      - {series: 'roce_port_crc_errors_total{system="leaf1", port="Ethernet1/1"}', values: 0+180x10}
-      - {series: 'roce_sequence_naks_received_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+180x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x9}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x9}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x9}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+60x9}
+      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x9}
+      - {series: 'roce_port_crc_errors_total{system="leaf1", port="Ethernet1/1"}', values: 0+180x9}
+      - {series: 'roce_sequence_naks_received_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+180x9}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCECableErrors", severity="ticket", system="leaf1", port="Ethernet1/1"}', value: 1}
           - {labels: '{alertname="RoCEPacketLoss", severity="page", system="leaf1", port="Ethernet1/1", cause="cable"}', value: 1}
@@ -191,17 +191,17 @@ tests:
   - name: a bad cable, with loss at another host
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu2", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_port_symbol_errors_total{system="gpu1", port="eth0"}', values: 0+180x10}
-      - {series: 'roce_out_of_sequence_total{system="gpu2", device="mlx5_0", device_port="1"}', values: 0+180x10}
+      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu2", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_port_symbol_errors_total{system="gpu1", port="eth0"}', values: 0+180x9}
+      - {series: 'roce_out_of_sequence_total{system="gpu2", device="mlx5_0", device_port="1"}', values: 0+180x9}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCECableErrors", severity="ticket", system="gpu1", port="eth0"}', value: 1}
 
@@ -211,20 +211,20 @@ tests:
       - {series: 'roce_port_link_flaps_total{system="gpu1", port="eth0"}', values: 0 0 1 1 2 2 3x4}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCECableErrors", severity="ticket", system="gpu1", port="eth0"}', value: 1}
 
   - name: loss with no cause in sight
     interval: 1m
     input_series:
-      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
-      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
-      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x10}
-      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x10}
-      - {series: 'roce_out_of_sequence_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x9}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0", driver="mlx5_core"}', values: 1x9}
+      - {series: 'roce_pfc_enabled{system="gpu1", port="eth0", priority="3"}', values: 1x9}
+      - {series: 'roce_out_of_sequence_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300x9}
     promql_expr_test:
       - expr: *fired_so_far
-        eval_time: 10m
+        eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCEPacketLoss", severity="ticket", system="gpu1", port="eth0"}', value: 1}

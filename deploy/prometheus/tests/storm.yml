@@ -1,6 +1,6 @@
 # Storms at 5 s scrapes. Unless a case says otherwise, the storm starts at 20 s.
 # All series are synthetic. Links run at 100 Gbit/s, which is 12.5e9 bytes/s.
-rule_files: ["../*.rules.yml"]
+rule_files: [../thresholds.rules.yml, ../fabric.rules.yml, ../storm.rules.yml, ../incident.rules.yml]
 evaluation_interval: 5s
 
 tests:
@@ -339,6 +339,44 @@ tests:
       - expr: *fired_so_far
         eval_time: 50s
         exp_samples: []
+
+  - name: a wide incast pauses each sender nearly always
+    interval: 5s
+    input_series:
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x10}
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+5x10}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x10}
+      - {series: 'roce_pfc_pause_sent_seconds_total{system="leaf1", port="Ethernet1/1", priority="3"}', values: 0+4.75x10}
+      - {series: 'roce_port_received_bytes_total{system="leaf1", port="Ethernet1/1"}', values: 0+3e9x10}
+      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x10}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x10}
+      - {series: 'roce_pfc_pause_received_seconds_total{system="gpu2", port="eth0", priority="3"}', values: 0+4.75x10}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu2", port="eth0", priority="3"}', values: 0+3e9x10}
+    alert_rule_test:
+      - {eval_time: 50s, alertname: RoCEPFCStorm, exp_alerts: []}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 50s
+        exp_samples: []
+
+  - name: a NIC that takes a trickle is the origin of the stalls behind it
+    interval: 5s
+    input_series:
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x10}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x10}
+      - {series: 'roce_pfc_pause_sent_seconds_total{system="gpu1", port="eth0", priority="3"}', values: 0x3 0+4.8x6}
+      - {series: 'roce_priority_received_bytes_total{system="gpu1", port="eth0", priority="3"}', values: 0+2.5e9x10}
+      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x10}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x10}
+      - {series: 'roce_pfc_pause_received_seconds_total{system="gpu2", port="eth0", priority="3"}', values: 0x3 0+5x6}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu2", port="eth0", priority="3"}', values: 0+25e9x3 100e9x6}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 50s
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
 
   - name: an idle queue with too few frames for a stop
     interval: 5s

@@ -170,6 +170,25 @@ tests:
         eval_time: 5m
         exp_samples: []
 
+  - name: an origin that hangs keeps its page
+    interval: 15s
+    input_series:
+      - {series: 'roce_system_info{system="gpu2", system_kind="host"}', values: 1x20}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu2", port="eth0"}', values: 12.5e9x20}
+      - {series: 'roce_pfc_pause_received_seconds_total{system="gpu2", port="eth0", priority="3"}', values: 0 0+15x19}
+      - {series: 'roce_priority_sent_bytes_total{system="gpu2", port="eth0", priority="3"}', values: 0 75e9x19}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x4 stale}
+      - {series: 'roce_pfc_pause_sent_seconds_total{system="gpu1", port="eth0", priority="3"}', values: 0+15x4 stale}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
+      - expr: *firing
+        eval_time: 5m
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
+
   - name: a switch that falls silent does not resolve its storm
     interval: 15s
     input_series:
