@@ -52,7 +52,7 @@ func (d dossier) switchConfidence() Confidence {
 			return false
 		}
 		now := o.roots()
-		return len(now) == 1 && now[0].port == roots[0].port && now[0].grade >= full && o.entersAlone()
+		return len(now) == 1 && now[0].port == roots[0].port && now[0].grade >= full && !o.view.mayBePaused(now[0]) && o.entersAlone()
 	}
 	if d.node.surrounded() && d.running(alone) {
 		return d.highIfLit()

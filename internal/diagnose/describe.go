@@ -21,6 +21,9 @@ func (d dossier) describe(in *Incident, roots []*exit) {
 	in.note(d.view.describeWait(strongest))
 	if len(roots) == 1 {
 		in.note(d.loopVerdict(roots[0]))
+		if d.view.mayBePaused(roots[0]) {
+			in.note("Its peer may be the cause: " + d.view.describeWait(roots[0].wait))
+		}
 	}
 	d.noteEvents(in)
 	d.noteDoubts(in)

@@ -109,6 +109,10 @@ func (e *exit) descends() bool {
 	return e.port.peer == nil || e.port.peer.node.tier < e.port.node.tier
 }
 
+// mayBePaused reports whether a port that counts as full gets enough pause frames to account for
+// the little that it lacks of line rate.
+func (v *view) mayBePaused(e *exit) bool { return e.wait != nil && v.clearlyBlocked(e) }
+
 func (e *exit) clearlyCongested() bool { return e.grade >= queued }
 
 // likeliest returns the congested ports between which the counters cannot decide, in name order.

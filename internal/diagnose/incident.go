@@ -52,6 +52,9 @@ func (d dossier) name(in *Incident) []*exit {
 		if roots := d.roots(); len(roots) > 0 {
 			in.Kind = Congestion
 			in.blame(d.node, portsOf(roots))
+			if only := roots[0]; len(roots) == 1 && d.view.mayBePaused(only) && only.port.peer != nil {
+				in.Suspects = []Endpoint{in.Endpoint, only.port.peer.endpoint()}
+			}
 			return roots
 		}
 		in.Kind = SwitchPausing
