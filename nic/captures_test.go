@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -138,6 +139,33 @@ func TestCapturedRDMAStatistics(t *testing.T) {
 			}
 			got.expect(t, page{"rdma_port_info{mlx5_0,1,rt0," + driver + ",roce,}": 1})
 		}
+	}
+}
+
+func TestCapturedRoCELAG(t *testing.T) {
+	transcript := capture(t, "nic/mapping_mlx5_roce-lag.txt")
+	all := func(pattern string) (found []string) {
+		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(transcript, -1) {
+			found = append(found, match[1])
+		}
+		return found
+	}
+	const port = "sys/class/infiniband/mlx5_bond_1/ports/1/"
+	members, bond := all(`Slave Interface: (\S+)`), all(`index=0 .* netdev=(\S+)`)[0]
+	byGIDs := files{
+		"manifest.json": connectX()["manifest.json"], port + "hw_counters/np_cnp_sent": "1", port + "gid_attrs/ndevs/0": bond,
+		net + bond + "/bonding/slaves": strings.Join(members, " "),
+	}
+	for _, member := range members {
+		byGIDs[net+member+"/master.link"] = bond
+	}
+	byNetlink := byGIDs.with(files{"rdma/mlx5_bond_1/1/netdev": all(`link mlx5_bond_1/1 .* netdev (\S+)`)[0]})
+	for _, host := range []files{byGIDs, byNetlink} {
+		replay(t, host, Options{}).expect(t, page{
+			"rdma_port_info{mlx5_bond_1,1,enp1s0f0np0,mlx5_core,roce,bond1}": 1,
+			"rdma_port_info{mlx5_bond_1,1,enp1s0f1np1,mlx5_core,roce,bond1}": 1,
+			"rdma_vlan_tagged{mlx5_bond_1,1}":                                0,
+		})
 	}
 }
 

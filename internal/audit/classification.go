@@ -93,6 +93,9 @@ func checkTrust(p *port) result {
 		if p.dscp.listed != 0 {
 			return result{} // The map speaks for itself.
 		}
+		if !declared && p.firstRDMA().tagged.on() && p.priorities() != 0 {
+			return doubtVLANTag(p, "a VLAN, and no DSCP map")
+		}
 		return unread(wanted)
 	case declared:
 		return fail("PCP", wanted, remedy)
@@ -103,7 +106,12 @@ func checkTrust(p *port) result {
 	case p.platform.pcpNeedsVLAN && p.firstRDMA().tagged.off():
 		return fail("PCP, with no VLAN", wanted, remedy)
 	}
-	return doubt("PCP", "DSCP, or VLAN tags of priority "+p.priorities().String(), fix{}).
+	return doubtVLANTag(p, "PCP")
+}
+
+func doubtVLANTag(p *port, found string) result {
+	remedy := fix{action: setVLANPriority, classes: classesOf(p.priorities().lowest())}
+	return doubt(found, "DSCP, or VLAN tags of priority "+p.priorities().String(), remedy).
 		because("The priority comes from the VLAN tag, which cannot be seen here.")
 }
 

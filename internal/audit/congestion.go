@@ -85,7 +85,7 @@ func checkCNPPriority(p *port) result {
 	var class optional
 	var found string
 	remedy := fix{classes: spareClass(p.pfc.on, 6)}
-	if dscp := p.cnpCodePoint(); p.trustDSCP.off() {
+	if dscp := p.cnpCodePoint(); p.trustDSCP.off() || p.dscp.listed == 0 && p.cnpPriority.known {
 		class, found, remedy.action = p.cnpPriority, "VLAN tag", setCNPPriority
 	} else if dscp.known {
 		class, found = p.classOf(dscp.value), "DSCP "+strconv.Itoa(dscp.value)

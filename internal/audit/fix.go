@@ -16,6 +16,7 @@ const (
 	setTrafficClass
 	setCMToS
 	trustDSCP
+	setVLANPriority
 	attachClassifier
 	mapDSCP
 	enablePFC

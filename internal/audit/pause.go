@@ -34,6 +34,9 @@ func checkPFC(p *port) result {
 	case verdict == Wrong && p.firmwareDCBX:
 		return fail(found, wanted, remedy).
 			because("Without PFC, RoCE is dropped. Firmware runs DCBX: check the switch.")
+	case verdict == Wrong && p.willing:
+		return fail(found, wanted, remedy).
+			because("Without PFC, RoCE is dropped. The NIC is willing: check the switch.")
 	case verdict == Wrong:
 		return fail(found, wanted, remedy)
 	case p.pfcMode == "auto" && !p.pfcOperational.known:
@@ -63,8 +66,14 @@ func checkUndeclaredLossy(p *port) result {
 	const wanted = "on, unless ECN alone is meant"
 	remedy := fix{action: enablePFC, classes: p.suitablePriorities()}
 	if p.system.kind != fabric.Switch {
-		if p.pfc.known == 0 {
+		switch {
+		case p.pfc.known == 0:
 			return unread(wanted)
+		case p.pauseReceive.on() && p.pauseSend.on():
+			return doubt("off, with global pause in its place", wanted, remedy).
+				because("Global pause is lossless too, but stops every priority at once.")
+		case p.pauseReceive.off() && p.pauseSend.off() && p.platform.needsFlowControl:
+			return doubt("off", wanted, remedy).because("With no flow control at all, this driver slows RoCE down.")
 		}
 		return doubt("off", wanted, remedy).because(whyNoProfile)
 	}

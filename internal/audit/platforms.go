@@ -8,6 +8,8 @@ type platform struct {
 	unlistedToQueue0 bool
 	// pcpNeedsVLAN is for drivers that send untagged RoCE in priority 0. Others add a priority tag.
 	pcpNeedsVLAN bool
+	// needsFlowControl is for drivers that slow RoCE down when they find neither PFC nor global pause.
+	needsFlowControl bool
 	// commands are templates: see fix.command. A NIC falls back on linuxCommands.
 	commands map[action]string
 }
@@ -68,7 +70,8 @@ var drivers = map[string]*platform{
 		},
 	},
 	"ice": {
-		commands: map[action]string{enableDCQCN: irdmaEnableDCQCN, enableNP: irdmaEnableDCQCN, enableRP: irdmaEnableDCQCN},
+		needsFlowControl: true,
+		commands:         map[action]string{enableDCQCN: irdmaEnableDCQCN, enableNP: irdmaEnableDCQCN, enableRP: irdmaEnableDCQCN},
 	},
 	"bnxt_en": {
 		commands: map[action]string{
@@ -80,8 +83,9 @@ var drivers = map[string]*platform{
 	"qede": {
 		commands: map[action]string{
 			enableDCQCN: qedEnableDCQCN, enableNP: qedEnableDCQCN, enableRP: qedEnableDCQCN,
-			setCNPDSCP:     qedOptions + "dcqcn_cnp_dscp={dscp}" + qedApply,
-			setCNPPriority: qedOptions + "dcqcn_cnp_vlan_priority={class}" + qedApply,
+			setVLANPriority: "debugfs.sh -n {port} -t rdma_glob_vlan_pri {class}",
+			setCNPDSCP:      qedOptions + "dcqcn_cnp_dscp={dscp}" + qedApply,
+			setCNPPriority:  qedOptions + "dcqcn_cnp_vlan_priority={class}" + qedApply,
 		},
 	},
 }

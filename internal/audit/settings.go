@@ -44,7 +44,7 @@ type port struct {
 type nic struct {
 	rdma                    []*rdmaPort
 	driver, transport, bond string
-	firmwareDCBX            bool
+	firmwareDCBX, willing   bool
 	trustDSCP               optional
 	cnpDSCP, cnpPriority    optional
 	np, rp                  flags
@@ -179,6 +179,8 @@ func (n *nic) take(s fabric.Sample, value optional) {
 		n.cnpPriority = value
 	case fabric.DCBXInfo:
 		n.firmwareDCBX = s.Label("managed_by") == "firmware"
+	case fabric.DCBXWilling:
+		n.willing = value.on()
 	case fabric.DCQCNEnabled:
 		point := &n.rp
 		if s.Label("point") == "np" {
