@@ -57,10 +57,9 @@ type fakeSwitch struct {
 	login        func(metadata.MD) error
 	capabilities *gnmi.CapabilityResponse
 	tls          *tls.Config
-	options      []grpc.ServerOption
 
 	address string
-	server  *grpc.Server
+	port    *port
 	// leaves holds the JSON value of each leaf, by path.
 	leaves                    sync.Map
 	calls, open, failedLogins atomic.Int64
@@ -72,40 +71,61 @@ func (f *fakeSwitch) start(t *testing.T) *fakeSwitch {
 	for leaf, value := range map[string]string{framesLeaf: `"7"`, watchdogLeaf: `"0"`, octetsLeaf: `"774306502487"`, discardsLeaf: `2`, modeLeaf: `"on"`} {
 		f.leaves.LoadOrStore(leaf, value)
 	}
-	f.address = "127.0.0.1:0"
-	f.listen(t)
-	t.Cleanup(func() { f.server.Stop() })
-	return f
-}
-
-// listen also brings a stopped switch back.
-func (f *fakeSwitch) listen(t *testing.T) {
-	t.Helper()
-	listener, err := net.Listen("tcp", f.address)
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	f.address = listener.Addr().String()
-	options := append([]grpc.ServerOption{grpc.WaitForHandlers(true)}, f.options...)
+	f.address, f.port = listener.Addr().String(), &port{Listener: listener, accepted: &f.connections}
+	options := []grpc.ServerOption{grpc.WaitForHandlers(true)}
 	if f.tls != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(f.tls)))
 	}
-	f.server = grpc.NewServer(options...)
-	gnmi.RegisterGNMIServer(f.server, f)
-	go f.server.Serve(countingListener{listener, &f.connections}) //nolint:errcheck // It ends when stopped.
+	server := grpc.NewServer(options...)
+	gnmi.RegisterGNMIServer(server, f)
+	go server.Serve(f.port) //nolint:errcheck // It ends when stopped.
+	t.Cleanup(server.Stop)
+	return f
 }
 
-type countingListener struct {
+// port is a listener that can drop all its connections. It stays bound meanwhile, so that no test
+// dials a port that something else has taken.
+type port struct {
 	net.Listener
-	count *atomic.Int64
+	accepted *atomic.Int64
+
+	mu    sync.Mutex
+	off   bool
+	conns []net.Conn
 }
 
-func (l countingListener) Accept() (net.Conn, error) {
-	conn, err := l.Listener.Accept()
-	if err == nil {
-		l.count.Add(1)
+func (p *port) Accept() (net.Conn, error) {
+	conn, err := p.Listener.Accept()
+	if err != nil {
+		return nil, err
 	}
-	return conn, err
+	p.accepted.Add(1)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.conns = append(p.conns, conn)
+	if p.off {
+		conn.Close()
+	}
+	return conn, nil
+}
+
+func (f *fakeSwitch) powerOff() {
+	f.port.mu.Lock()
+	defer f.port.mu.Unlock()
+	f.port.off = true
+	for _, conn := range f.port.conns {
+		conn.Close()
+	}
+}
+
+func (f *fakeSwitch) powerOn() {
+	f.port.mu.Lock()
+	defer f.port.mu.Unlock()
+	f.port.off = false
 }
 
 func (f *fakeSwitch) target(name string) Target {

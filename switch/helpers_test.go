@@ -79,10 +79,6 @@ type testFleet struct {
 func newFleet(t *testing.T) *testFleet {
 	t.Helper()
 	t.Parallel()
-	return newSerialFleet(t)
-}
-
-func newSerialFleet(t *testing.T) *testFleet {
 	f := &testFleet{t: t, tune: func(p *plan) { p.stream.Pacing.MinSilence = deadline }}
 	f.Fleet = New(Options{Logger: slog.New(slog.NewTextHandler(f, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	t.Cleanup(f.Close)

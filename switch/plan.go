@@ -67,6 +67,9 @@ func (p *plan) fill(tables *table.Set) (err error) {
 		return errors.New("intervals and limits cannot be negative")
 	}
 	login := link.Credentials{Username: t.Username, Password: string(t.Password), Token: string(t.Token), Scheme: t.AuthScheme}
+	if err := login.Check(); err != nil {
+		return err
+	}
 	p.stream = stream.Config{
 		Dialer: link.Dialer{
 			Credentials: login, Gzip: t.Gzip, MaxMessageBytes: cmp.Or(t.MaxMessageBytes, defaultMessageBytes),

@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -42,6 +43,18 @@ func (c Credentials) GetRequestMetadata(context.Context, ...string) (map[string]
 		headers["authorization"] = "Bearer " + c.Token
 	}
 	return headers, nil
+}
+
+// Check refuses a login that gRPC cannot carry. Its error does not quote the login.
+func (c Credentials) Check() error {
+	headers, _ := c.GetRequestMetadata(context.Background())
+	for _, name := range slices.Sorted(maps.Keys(headers)) {
+		if strings.ContainsFunc(headers[name], func(r rune) bool { return r < ' ' || r > '~' }) {
+			return fmt.Errorf("gRPC carries only printable ASCII in its %s header: "+
+				"look for a stray line end, or set auth-scheme to Basic if the switch takes that", name)
+		}
+	}
+	return nil
 }
 
 // RequireTransportSecurity is false, because a user who turns TLS off still has to log in.

@@ -161,14 +161,21 @@ type mark struct {
 // advance adds a source's increase. A source that takes over adds nothing, unless catchUp is set and
 // it has counted, since it was last used, more than the other did: those events were real.
 func (c *counter) advance(from origin, value float64, catchUp bool) float64 {
-	last, same := c.marks[from], c.from == from
+	last, other := c.marks[from], c.marks[c.from]
 	switch {
 	case !last.set:
-	case value >= last.value && (same || catchUp):
-		c.total = max(c.total, last.total+value-last.value)
-	case same:
+	case c.from == from && value >= last.value:
+		c.total += value - last.value
+	case c.from == from:
 		// The switch restarted, or its counters were cleared.
 		c.total += value
+	case catchUp:
+		missed := last.total + value - last.value - c.total
+		// A source that was behind, and now has the other's count, has seen nothing new.
+		if value >= other.value {
+			missed = min(missed, value-other.value)
+		}
+		c.total += max(missed, 0)
 	}
 	c.from, c.marks[from] = from, mark{true, value, c.total}
 	return c.total
