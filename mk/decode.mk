@@ -1,11 +1,14 @@
-FUZZTIME ?= 5s
+FUZZTIME ?= 3s
+FUZZ_TARGETS := switch/internal/decode:FuzzResponse switch/internal/decode:FuzzJSONTree switch/internal/decode:FuzzScanner \
+	switch/internal/table:FuzzTableFile switch/internal/nxapi:FuzzParse switch:FuzzReplay
 
-.PHONY: fuzz-decode
-fuzz-decode: ## Fuzz the gNMI decoder and the table format (FUZZTIME=5s for each target)
-	@set -e; for target in decode:FuzzJSONTree decode:FuzzNotification decode:FuzzScanner table:FuzzTableFile; do \
-		go test -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "./switch/internal/$${target%:*}"; \
+.PHONY: fuzz
+fuzz: ## Fuzz each of our decoders (FUZZTIME=3s for each)
+	@set -e; for target in $(FUZZ_TARGETS); do \
+		echo "$$target"; \
+		go test -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "./$${target%:*}"; \
 	done
 
 .PHONY: bench-decode
-bench-decode: ## Measure the gNMI decoder's CPU against a bare client, and its memory a series
-	go test -run '^$$' -bench 'Updates|Fabric' -benchtime 3s ./switch/internal/decode
+bench-decode: ## Time the gNMI decoder alone, for profiles
+	go test -run '^$$' -bench . ./switch/internal/decode

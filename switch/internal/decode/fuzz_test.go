@@ -2,6 +2,7 @@ package decode
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"testing"
 	"unicode/utf8"
@@ -12,13 +13,13 @@ import (
 	"roce_exporter/switch/internal/table"
 )
 
-// survive applies a notification under every table, and checks what must hold whatever a switch sends.
-func survive(t *testing.T, n *gnmi.Notification) {
+// survive applies a response under every table, and checks what must hold whatever a switch sends.
+func survive(t *testing.T, response Response) {
 	const limit = 200
 	for _, os := range builtin().Names() {
 		r := newLimitedRig(t, os, Limits{Series: limit})
-		r.stream.Apply(n, r.now)
-		r.stream.Synced()
+		r.stream.Apply(response, r.now)
+		r.stream.Apply(synced, r.now)
 		r.lines()
 		r.wait(aliasPatience)
 		if count := len(r.lines()); count > limit || r.store.held > limit {
@@ -45,24 +46,25 @@ func FuzzJSONTree(f *testing.F) {
 	f.Add("/LANZ", []byte(`{"congestion":{"congestionRecord":{"intfName":"Ethernet6","queueSize":1,"trafficClass":3}},"config":{"configRecord":{"segmentSize":16}}}`))
 	f.Add("/lldp/interfaces", []byte(`{"interface":[{"name":"Ethernet1","neighbors":{"neighbor":[{"id":"1","state":{"port-id":["a",1]}}]}}]}`))
 	f.Fuzz(func(t *testing.T, at string, data []byte) {
-		if _, err := table.ParsePath(at); err == nil {
-			survive(t, tree(at, "%s", data))
+		if _, err := table.ParsePath(at); err == nil && utf8.ValidString(at) {
+			survive(t, received(tree(at, "%s", data)))
 		}
 	})
 }
 
-func FuzzNotification(f *testing.F) {
+// FuzzResponse also holds our reader against protobuf's: it must not call broken what that accepts.
+func FuzzResponse(f *testing.F) {
 	for _, n := range append(vxlanLeaf(), number(ethernet1+stuck, 1), deletion(ethernet1)) {
-		data, err := proto.Marshal(n)
-		if err != nil {
-			f.Fatal(err)
-		}
-		f.Add(data)
+		f.Add(wireForm(asResponse(n)))
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var n gnmi.Notification
-		if proto.Unmarshal(data, &n) == nil {
-			survive(t, &n)
+	for _, typed := range typedValues() {
+		f.Add(wireForm(asResponse(update(ethernet1+inOctets, typed.value))))
+	}
+	f.Fuzz(func(t *testing.T, wire []byte) {
+		survive(t, ReadResponse(wire))
+		r := newRig(t, "eos")
+		if err := r.stream.Apply(ReadResponse(wire), r.now).Err; errors.Is(err, errNotProtobuf) && proto.Unmarshal(wire, &gnmi.SubscribeResponse{}) == nil {
+			t.Fatalf("valid protobuf gave %v", err)
 		}
 	})
 }
@@ -74,7 +76,7 @@ func FuzzScanner(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r := newLimitedRig(t, "eos", Limits{Depth: len(data) + 1})
-		if result := r.stream.Apply(tree("/lldp/interfaces", "%s", `{"other":`+string(data)+`}`), r.now); json.Valid(data) && result.Err != nil {
+		if result := r.stream.Apply(received(tree("/lldp/interfaces", "%s", `{"other":`+string(data)+`}`)), r.now); json.Valid(data) && result.Err != nil {
 			t.Fatalf("valid JSON gave %v", result.Err)
 		}
 		var want string

@@ -12,6 +12,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 	"github.com/openconfig/gnmi/proto/gnmi"
+	"google.golang.org/protobuf/proto"
 
 	"roce_exporter/internal/fabric"
 	"roce_exporter/switch/internal/table"
@@ -67,7 +68,7 @@ func (r *rig) wait(d time.Duration) { r.now = r.now.Add(d) }
 func (r *rig) send(notifications ...*gnmi.Notification) {
 	r.Helper()
 	for _, n := range notifications {
-		if result := r.stream.Apply(n, r.now); result.Err != nil {
+		if result := r.stream.Apply(received(n), r.now); result.Err != nil {
 			r.Fatalf("%+v", result)
 		}
 	}
@@ -122,6 +123,23 @@ func (r *rig) has(want ...string) {
 		}
 	}
 }
+
+func wireForm(response *gnmi.SubscribeResponse) []byte {
+	wire, err := proto.Marshal(response)
+	if err != nil {
+		panic(err)
+	}
+	return wire
+}
+
+func asResponse(n *gnmi.Notification) *gnmi.SubscribeResponse {
+	return &gnmi.SubscribeResponse{Response: &gnmi.SubscribeResponse_Update{Update: n}}
+}
+
+// received returns a notification as it comes off the wire.
+func received(n *gnmi.Notification) Response { return ReadResponse(wireForm(asResponse(n))) }
+
+var synced = ReadResponse(wireForm(&gnmi.SubscribeResponse{Response: &gnmi.SubscribeResponse_SyncResponse{SyncResponse: true}}))
 
 func path(text string) *gnmi.Path {
 	parsed, err := table.ParsePath(text)

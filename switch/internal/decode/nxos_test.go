@@ -66,7 +66,7 @@ func vxlanLeaf() []*gnmi.Notification {
 func syncedLeaf(t *testing.T) *rig {
 	r := newRig(t, "nxos")
 	r.send(vxlanLeaf()...)
-	r.stream.Synced()
+	r.stream.Apply(synced, r.now)
 	return r
 }
 
@@ -119,9 +119,9 @@ func TestPFCFramesFollowTheSwitchsQueueMap(t *testing.T) {
 	r.want("pfc_frames", "pfc_frames_received Ethernet1/1 1 50", "pfc_frames_received Ethernet1/1 3 0")
 
 	settings := r.open(maxAge, "settings")
-	settings.Apply(policyMap("nw-items", "p", `{"name":"c-8q-nq1","pause-items":{"pfcCos3":true,"pfcCos4":true}}`), r.now)
-	settings.Apply(attach("nw-items", "out-items", "sys-items", "p"), r.now)
-	settings.Synced()
+	settings.Apply(received(policyMap("nw-items", "p", `{"name":"c-8q-nq1","pause-items":{"pfcCos3":true,"pfcCos4":true}}`)), r.now)
+	settings.Apply(received(attach("nw-items", "out-items", "sys-items", "p")), r.now)
+	settings.Apply(synced, r.now)
 	r.want("pfc_frames", "pfc_frames_received Ethernet1/1 3 50")
 	r.want("priority_queue", "priority_queue_info Ethernet1/1 3 1 1", "priority_queue_info Ethernet1/1 4 1 1")
 	r.want("queue_sent", "queue_sent_bytes Ethernet1/1 1 1")
@@ -187,15 +187,15 @@ func TestUnknownSettingsAreNotOff(t *testing.T) {
 			r.stream = r.open(maxAge, "counters")
 			r.send(vxlanLeaf()...)
 			r.send(deletion(qos + "/queuing-items/policy-items/out-items/sys-items"))
-			r.stream.Synced()
+			r.stream.Apply(synced, r.now)
 		},
 		"no QoS model": func(r *rig) {
 			r.send(word(physIf+"[id=eth1/2]/phys-items/operSt", "up"))
-			r.stream.Synced()
+			r.stream.Apply(synced, r.now)
 		},
 		"falling silent": func(r *rig) {
 			r.send(vxlanLeaf()...)
-			r.stream.Synced()
+			r.stream.Apply(synced, r.now)
 			r.lines()
 			r.wait(maxAge - time.Second)
 		},

@@ -37,13 +37,13 @@ func TestValuesAgeByOurClockNotTheSwitchs(t *testing.T) {
 func TestOnChangeValuesLastAsLongAsTheirStream(t *testing.T) {
 	r := newRig(t, "eos")
 	onChange := r.open(0)
-	onChange.Apply(word(ethernet1+"/state/oper-status", "UP"), r.now)
+	onChange.Apply(received(word(ethernet1+"/state/oper-status", "UP")), r.now)
 	r.send(number(ethernet1+inOctets, 7))
 	r.wait(72 * time.Hour)
 	r.want("port_", "port_up Ethernet1 1", "port_info Ethernet1 physical - 1")
 	onChange.Close()
 	r.want("")
-	if result := onChange.Apply(number(ethernet1+inOctets, 8), r.now); result.Values != 0 {
+	if result := onChange.Apply(received(number(ethernet1+inOctets, 8)), r.now); result.Values != 0 {
 		t.Errorf("a closed stream took a value: %+v", result)
 	}
 }
@@ -52,7 +52,7 @@ func TestClosingAStreamLeavesTheOthersValues(t *testing.T) {
 	r := newRig(t, "eos")
 	other := r.open(maxAge, "settings")
 	r.send(number(ethernet1+inOctets, 1))
-	other.Apply(number(ethernet2+inOctets, 2), r.now) // not what it subscribed to
+	other.Apply(received(number(ethernet2+inOctets, 2)), r.now) // not what it subscribed to
 	r.want("port_received", "port_received_bytes Ethernet1 1", "port_received_bytes Ethernet2 2")
 	other.Close()
 	r.want("port_received", "port_received_bytes Ethernet1 1")
@@ -97,7 +97,7 @@ func TestKeepaliveMakesNothingFresher(t *testing.T) {
 	r.send(number("/interfaces/interface[name=eth1/1]"+inOctets, 1))
 	r.wait(maxAge - time.Second)
 	for _, n := range []*gnmi.Notification{nil, {}, {Timestamp: 1, Prefix: path("/interfaces")}} {
-		if result := r.stream.Apply(n, r.now); result != (Result{}) {
+		if result := r.stream.Apply(received(n), r.now); result != (Result{}) {
 			t.Errorf("a keepalive gave %+v", result)
 		}
 	}
@@ -138,7 +138,7 @@ func TestABadValueCostsOnlyItself(t *testing.T) {
 	for _, bad := range []string{`"N/A"`, `-1`, `"NaN"`, `"Inf"`, `1e999`, `{"a":1}`, `[1,2]`, `"\u001b[2J"`} {
 		r := newRig(t, "eos")
 		r.send(number(ethernet1+inOctets, 1))
-		result := r.stream.Apply(tree(ethernet1+"/state/counters", `{"in-octets":%s,"out-octets":"2"}`, bad), r.now)
+		result := r.stream.Apply(received(tree(ethernet1+"/state/counters", `{"in-octets":%s,"out-octets":"2"}`, bad)), r.now)
 		if result.Values != 1 || result.Bad != 1 || !strings.Contains(fmt.Sprint(result.Err), `in-octets "Ethernet1"`) {
 			t.Errorf("%s gave %+v", bad, result)
 		}
@@ -148,7 +148,7 @@ func TestABadValueCostsOnlyItself(t *testing.T) {
 
 func TestBrokenJSONKeepsTheEntriesBeforeIt(t *testing.T) {
 	r := newRig(t, "eos")
-	result := r.stream.Apply(tree("/interfaces", `{"interface":[{"name":"Ethernet1","state":{"mtu":9214}},{"state":{"mtu":1},"name":"Ethe`), r.now)
+	result := r.stream.Apply(received(tree("/interfaces", `{"interface":[{"name":"Ethernet1","state":{"mtu":9214}},{"state":{"mtu":1},"name":"Ethe`)), r.now)
 	if result.Values != 1 || result.Bad != 1 {
 		t.Errorf("%+v", result)
 	}
@@ -158,7 +158,7 @@ func TestBrokenJSONKeepsTheEntriesBeforeIt(t *testing.T) {
 
 func TestAnEntryWithoutItsKeyIsNotTakenForItsNeighbour(t *testing.T) {
 	r := newRig(t, "eos")
-	result := r.stream.Apply(tree("/interfaces", `{"interface":[{"name":"Ethernet1","state":{"mtu":9214}},{"state":{"mtu":1}}]}`), r.now)
+	result := r.stream.Apply(received(tree("/interfaces", `{"interface":[{"name":"Ethernet1","state":{"mtu":9214}},{"state":{"mtu":1}}]}`)), r.now)
 	if result.Bad != 1 {
 		t.Errorf("%+v", result)
 	}
@@ -217,7 +217,7 @@ func TestAWatchdogCounterThatAppearsAtOneRisesFromZero(t *testing.T) {
 		ports()
 		r.want("pfc_watchdog")
 		r.send(number(ethernet2+stuck, 4))
-		r.stream.Synced()
+		r.stream.Apply(synced, r.now)
 		r.has(first+" 0", second+" 4")
 	}
 	r.want("pfc_watchdog_events Management1")
@@ -227,7 +227,7 @@ func TestAWatchdogCounterThatAppearsAtOneRisesFromZero(t *testing.T) {
 	// Nor does a count that has expired, or cannot be read, turn into 0.
 	r.wait(2 * retention)
 	ports()
-	r.stream.Apply(word(strings.Replace(ethernet1+stuck, "=3", "=4", 1), "junk"), r.now)
+	r.stream.Apply(received(word(strings.Replace(ethernet1+stuck, "=3", "=4", 1), "junk")), r.now)
 	r.want(first)
 	r.want("pfc_watchdog_events Ethernet1 4")
 }
@@ -236,7 +236,7 @@ func TestNoWatchdogZeroWithoutItsPath(t *testing.T) {
 	r := newRig(t, "eos")
 	r.stream = r.open(maxAge, "settings")
 	r.send(number(ethernet1+inOctets, 1))
-	r.stream.Synced()
+	r.stream.Apply(synced, r.now)
 	r.want("pfc_watchdog")
 }
 
@@ -244,7 +244,7 @@ func TestDepthLimit(t *testing.T) {
 	nested := func(levels int) string { return strings.Repeat(`{"a":[`, levels/2) + strings.Repeat(`]}`, levels/2) }
 	for _, member := range []string{"unmapped", "mtu"} {
 		r := newRig(t, "eos")
-		result := r.stream.Apply(tree(ethernet1+"/state", `{%q:%s}`, member, nested(1_000_000)), r.now)
+		result := r.stream.Apply(received(tree(ethernet1+"/state", `{%q:%s}`, member, nested(1_000_000))), r.now)
 		if result.OverLimit != 1 || !errors.Is(result.Err, ErrLimit) || len(result.Err.Error()) > 100 {
 			t.Errorf("under %s: %+v", member, result)
 		}
@@ -260,7 +260,7 @@ func TestSeriesLimit(t *testing.T) {
 		r.send(number(ethernet1+inOctets, 1))
 		refused := 0
 		for i := range 100 {
-			refused += r.stream.Apply(number(fmt.Sprintf("/interfaces/interface[name=%s9%d]", name, i)+inOctets, 1), r.now).OverLimit
+			refused += r.stream.Apply(received(number(fmt.Sprintf("/interfaces/interface[name=%s9%d]", name, i)+inOctets, 1)), r.now).OverLimit
 		}
 		r.send(number(ethernet1+inOctets, 2)) // What is known still moves.
 		r.has("port_received_bytes Ethernet1 2")
@@ -269,7 +269,7 @@ func TestSeriesLimit(t *testing.T) {
 		}
 		r.wait(retention)
 		r.want("")
-		if result := r.stream.Apply(number(ethernet2+inOctets, 3), r.now); result.Values != 1 || r.store.held != 1 {
+		if result := r.stream.Apply(received(number(ethernet2+inOctets, 3)), r.now); result.Values != 1 || r.store.held != 1 {
 			t.Errorf("%s: no room after expiry: %+v, %d held", name, result, r.store.held)
 		}
 	}
@@ -278,8 +278,8 @@ func TestSeriesLimit(t *testing.T) {
 func TestSamplesCutAtTheLimitAreReported(t *testing.T) {
 	r := newLimitedRig(t, "eos", Limits{Series: 5})
 	r.send(number(ethernet1+inOctets, 1))
-	r.stream.Synced() // which adds 16 zeros
-	if samples, result := r.lines(), r.stream.Apply(number(ethernet1+inOctets, 2), r.now); len(samples) != 5 || result.OverLimit != 1 {
+	r.stream.Apply(synced, r.now) // which adds 16 zeros
+	if samples, result := r.lines(), r.stream.Apply(received(number(ethernet1+inOctets, 2)), r.now); len(samples) != 5 || result.OverLimit != 1 {
 		t.Errorf("%q, then %+v", samples, result)
 	}
 }
@@ -291,7 +291,7 @@ func TestLongTextIsRefused(t *testing.T) {
 		number("/interfaces/interface[name="+long+"]"+inOctets, 1),
 		word("/lldp/interfaces/interface[name=Ethernet1]/neighbors/neighbor[id=1]/state/system-name", long),
 	} {
-		if result := r.stream.Apply(n, r.now); result.OverLimit != 1 {
+		if result := r.stream.Apply(received(n), r.now); result.OverLimit != 1 {
 			t.Errorf("%+v", result)
 		}
 	}
@@ -305,8 +305,8 @@ func TestStreamsAndScrapesAtOnce(t *testing.T) {
 		wg.Go(func() {
 			for range 10 {
 				stream := r.open(maxAge)
-				stream.Apply(nxosQueueTree(2), r.now)
-				stream.Synced()
+				stream.Apply(received(nxosQueueTree(2)), r.now)
+				stream.Apply(synced, r.now)
 				for _, sample := range r.store.Samples(r.now) {
 					_ = seriesText(sample)
 				}
@@ -323,7 +323,8 @@ func TestKnownValuesCostNoAllocation(t *testing.T) {
 		r := newRig(t, load.os)
 		r.send(load.round...)
 		r.lines()
-		if allocations := testing.AllocsPerRun(2, func() { r.send(load.round...) }); allocations > 0 {
+		round := load.wireForms()
+		if allocations := testing.AllocsPerRun(2, func() { r.sendWire(round) }); allocations > 0 {
 			t.Errorf("%s: %v allocations a round", name, allocations)
 		}
 		if r.store.changed {
@@ -336,7 +337,7 @@ func TestMalformedJSONIsReportedAndNothingOfItKept(t *testing.T) {
 	for _, data := range []string{``, `{`, `{"mtu"}`, `{"mtu":}`, `{"mtu":1,}`, `{"mtu":1 "a":2}`, `{"mtu":1]`, `{mtu:1}`, `{"mtu":1} x`,
 		`{"mtu":1,"a":tru}`, `{"mtu":1,"a":[1,]}`, `{"mtu":1,"a":"\`, `{"mtu":"\x"}`, `<html>`} {
 		r := newRig(t, "eos")
-		if result := r.stream.Apply(tree(ethernet1+"/state", "%s", data), r.now); result.Bad != 1 {
+		if result := r.stream.Apply(received(tree(ethernet1+"/state", "%s", data)), r.now); result.Bad != 1 {
 			t.Errorf("%s gave %+v", data, result)
 		}
 		r.want("")

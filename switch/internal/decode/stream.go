@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/openconfig/gnmi/proto/gnmi"
-
 	"roce_exporter/internal/text"
 	"roce_exporter/switch/internal/table"
 )
@@ -73,21 +71,18 @@ func (s *Store) Open(paths []*table.Path, maxAge time.Duration) *Stream {
 	return stream
 }
 
-// Apply takes a notification. Values are aged by when they were received, never by the switch's
+// Apply takes a response. Values are aged by when they were received, never by the switch's
 // timestamps: its clock may be wrong, and some stamp a value with its last change.
-func (st *Stream) Apply(n *gnmi.Notification, received time.Time) Result {
-	// A delete may scan many rows, so each takes the lock anew and a flood of them blocks no scrape.
-	for _, path := range n.GetDelete() {
-		st.delete(n.GetPrefix(), path)
-	}
+func (st *Stream) Apply(response Response, received time.Time) Result {
 	s := st.store
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if st.closed || len(n.GetUpdate()) == 0 {
+	if st.closed {
 		return Result{}
 	}
+	st.synced = st.synced || response.Synced
 	now := s.moment(received)
-	result := st.decoder.updates(n, now)
+	result := st.decoder.response(response, now)
 	if result.Values > 0 {
 		st.delivered, st.lastValue = true, now
 	}
@@ -100,21 +95,6 @@ func (st *Stream) Apply(n *gnmi.Notification, received time.Time) Result {
 
 func (s *Store) errTooManySeries() error {
 	return fmt.Errorf("%w: more than %d series", ErrLimit, s.limits.Series)
-}
-
-func (st *Stream) delete(prefix, path *gnmi.Path) {
-	st.store.mu.Lock()
-	defer st.store.mu.Unlock()
-	if !st.closed {
-		st.decoder.delete(prefix, path)
-	}
-}
-
-// Synced records that the switch has sent everything under the stream's paths once.
-func (st *Stream) Synced() {
-	st.store.mu.Lock()
-	defer st.store.mu.Unlock()
-	st.synced = true
 }
 
 // Close withdraws the stream's values.

@@ -3,8 +3,6 @@ package decode
 import (
 	"fmt"
 
-	"github.com/openconfig/gnmi/proto/gnmi"
-
 	"roce_exporter/switch/internal/table"
 )
 
@@ -16,9 +14,7 @@ type decoder struct {
 	now    moment
 	result Result
 
-	// arena holds the text of the update in hand.
-	arena []byte
-	id    []byte
+	id []byte
 	// last spares the lookup while the keys stay the same.
 	last struct {
 		source *table.Source
@@ -33,20 +29,42 @@ type cursor struct {
 	keys table.Keys
 }
 
-func (d *decoder) updates(n *gnmi.Notification, now moment) Result {
+func (d *decoder) response(response Response, now moment) Result {
 	d.now, d.result = now, Result{}
-	prefix := cursor{node: d.store.table.Root}
-	if d.descend(&prefix, n.GetPrefix()) {
-		mark := len(d.arena)
-		for _, update := range n.GetUpdate() {
-			d.arena = d.arena[:mark]
-			if at := prefix; d.descend(&at, update.GetPath()) {
-				d.update(&at, update.GetVal())
-			}
+	var prefixPath []byte
+	hasDeletes := false
+	f := fields{rest: response.notification}
+	for f.next() {
+		hasDeletes = hasDeletes || f.tag == notificationDelete
+		if f.tag == notificationPrefix {
+			prefixPath = f.content
 		}
 	}
-	d.arena = shrink(d.arena)
+	prefix := cursor{node: d.store.table.Root}
+	if !d.intact(!response.broken && !f.broken()) || !d.descend(&prefix, prefixPath) {
+		return d.result
+	}
+	if hasDeletes {
+		d.deleteAll(&prefix, response.notification)
+	}
+	for f := (fields{rest: response.notification}); f.next(); {
+		if f.tag != notificationUpdate {
+			continue
+		}
+		path, value, ok := contents(f.content, updatePath, updateValue)
+		if at := prefix; d.intact(ok) && d.descend(&at, path) {
+			d.update(&at, value)
+		}
+	}
 	return d.result
+}
+
+// intact counts a part of a message that is not.
+func (d *decoder) intact(ok bool) bool {
+	if !ok {
+		d.result.fail(errNotProtobuf)
+	}
+	return ok
 }
 
 // shrink empties a buffer, and lets go of one that an unusual message has blown up.
@@ -58,45 +76,61 @@ func shrink[T any](buffer []T) []T {
 	return buffer[:0]
 }
 
-func (d *decoder) keep(s string) []byte {
-	start := len(d.arena)
-	d.arena = append(d.arena, s...)
-	return d.arena[start:]
+// descend moves a cursor along a gnmi.Path, and reports whether the table has anything there.
+// Origin and target play no part: switches do not echo them reliably.
+func (d *decoder) descend(at *cursor, path []byte) bool {
+	f := fields{rest: path}
+	for f.next() {
+		if f.tag == pathElem && !d.step(at, f.content) {
+			return false
+		}
+	}
+	return d.intact(!f.broken())
 }
 
-// descend moves a cursor along a path, and reports whether the table has anything there.
-// Origin and target play no part: switches do not echo them reliably.
-func (d *decoder) descend(at *cursor, path *gnmi.Path) bool {
-	for _, elem := range path.GetElem() {
-		name := d.keep(elem.GetName())
-		child := at.node.Child(name)
-		if child == nil {
-			if child = at.node.KeyedChild(name, &at.keys); child == nil {
-				return false
-			}
+// step moves a cursor by one gnmi.PathElem.
+func (d *decoder) step(at *cursor, elem []byte) bool {
+	name, anyKey, ok := contents(elem, elemName, elemKey)
+	if !d.intact(ok) {
+		return false
+	}
+	child := at.node.Child(name)
+	if child == nil {
+		if child = at.node.KeyedChild(name, &at.keys); child == nil {
+			return false
 		}
-		for i, key := range child.ListKeys {
-			if value := elem.GetKey()[key]; value != "" && value != "*" {
-				at.keys[child.FirstSlot+i] = d.keep(value)
-			}
+	}
+	at.node = child
+	return anyKey == nil || d.takeKeys(at, elem)
+}
+
+func (d *decoder) takeKeys(at *cursor, elem []byte) bool {
+	for f := (fields{rest: elem}); f.next(); {
+		if f.tag != elemKey {
+			continue
 		}
-		at.node = child
+		name, value, ok := contents(f.content, entryName, entryValue)
+		if !d.intact(ok) {
+			return false
+		}
+		if i := keyIndex(at.node, name); i >= 0 && len(value) > 0 && string(value) != "*" {
+			at.keys[at.node.FirstSlot+i] = value
+		}
 	}
 	return true
 }
 
-func (d *decoder) update(at *cursor, value *gnmi.TypedValue) {
-	switch v := value.GetValue().(type) {
-	case *gnmi.TypedValue_JsonVal:
-		d.tree.walk(d, at, v.JsonVal)
-	case *gnmi.TypedValue_JsonIetfVal:
-		d.tree.walk(d, at, v.JsonIetfVal)
-	default:
-		d.forgetRow()
-		for _, leaf := range at.node.Leaves {
-			typed := d.typedScalar(value)
-			d.put(leaf, &at.keys, &typed)
-		}
+// update takes a gnmi.TypedValue.
+func (d *decoder) update(at *cursor, value []byte) {
+	choice := chosen(value)
+	if choice.tag == valueJSON || choice.tag == valueJSONIETF {
+		d.tree.walk(d, at, choice.content)
+		return
+	}
+	d.forgetRow()
+	for _, leaf := range at.node.Leaves {
+		typed := typedScalar(&choice)
+		d.put(leaf, &at.keys, &typed)
 	}
 }
 
@@ -178,30 +212,4 @@ func (d *decoder) write(r *row, leaf *table.Leaf, value *scalar) error {
 		}
 	}
 	return err
-}
-
-// delete withdraws every value under a path.
-func (d *decoder) delete(prefix, path *gnmi.Path) {
-	defer func() { d.arena = shrink(d.arena) }()
-	at := cursor{node: d.store.table.Root}
-	if !d.descend(&at, prefix) || !d.descend(&at, path) {
-		return
-	}
-	for _, leaf := range at.node.Below {
-		for _, r := range d.store.sources[leaf.Source.Index].rows {
-			if r.names != nil && r.matches(&at.keys) {
-				d.store.release(r, leaf)
-			}
-		}
-	}
-}
-
-// matches reports whether the row has all the keys that are given.
-func (r *row) matches(keys *table.Keys) bool {
-	for slot, key := range keys[:len(r.names)] {
-		if key != nil && r.key(slot) != string(key) {
-			return false
-		}
-	}
-	return true
 }

@@ -7,8 +7,6 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/openconfig/gnmi/proto/gnmi"
-
 	"roce_exporter/internal/text"
 	"roce_exporter/switch/internal/table"
 )
@@ -30,36 +28,78 @@ const (
 
 var errNoScalar = errors.New("the value is neither a number nor text")
 
-func (d *decoder) typedScalar(value *gnmi.TypedValue) scalar {
-	switch v := value.GetValue().(type) {
-	case *gnmi.TypedValue_UintVal:
-		return scalar{kind: numeric, number: float64(v.UintVal)}
-	case *gnmi.TypedValue_IntVal:
-		return scalar{kind: numeric, number: float64(v.IntVal)}
-	case *gnmi.TypedValue_DoubleVal:
-		return scalar{kind: numeric, number: v.DoubleVal}
-	case *gnmi.TypedValue_FloatVal:
-		return scalar{kind: numeric, number: float64(v.FloatVal)} //nolint:staticcheck // Switches still send it.
-	case *gnmi.TypedValue_DecimalVal:
-		decimal := v.DecimalVal //nolint:staticcheck // Switches still send it.
-		return scalar{kind: numeric, number: float64(decimal.GetDigits()) / math.Pow10(int(decimal.GetPrecision()))}
-	case *gnmi.TypedValue_StringVal:
-		return scalar{text: d.keep(v.StringVal)}
-	case *gnmi.TypedValue_AsciiVal:
-		return scalar{text: d.keep(v.AsciiVal)}
-	case *gnmi.TypedValue_BoolVal:
-		return scalar{text: d.keep(strconv.FormatBool(v.BoolVal))}
-	case *gnmi.TypedValue_LeaflistVal:
-		var items [][]byte
-		for _, element := range v.LeaflistVal.GetElement() {
-			if element.GetLeaflistVal() != nil {
-				return scalar{kind: unusable}
-			}
-			items = append(items, d.typedScalar(element).appendText(nil))
-		}
-		return scalar{text: bytes.Join(items, []byte(","))}
+// chosen returns the field that a gnmi.TypedValue has set. Its tag is 0 if there is none.
+func chosen(value []byte) fields {
+	f := fields{rest: value}
+	for f.next() {
+		// The last one wins.
+	}
+	if f.broken() {
+		return fields{}
+	}
+	return f
+}
+
+func typedScalar(choice *fields) scalar {
+	switch choice.tag {
+	case valueUint:
+		return scalar{kind: numeric, number: float64(choice.bits)}
+	case valueInt:
+		return scalar{kind: numeric, number: float64(int64(choice.bits))}
+	case valueDouble:
+		return scalar{kind: numeric, number: math.Float64frombits(choice.bits)}
+	case valueFloat:
+		return scalar{kind: numeric, number: float64(math.Float32frombits(uint32(choice.bits)))}
+	case valueDecimal:
+		return decimal(choice.content)
+	case valueString, valueASCII:
+		return scalar{text: choice.content}
+	case valueBool:
+		return scalar{text: strconv.AppendBool(nil, choice.bits != 0)}
+	case valueLeafList:
+		return leafList(choice.content)
 	}
 	return scalar{kind: unusable}
+}
+
+func decimal(message []byte) scalar {
+	var digits int64
+	var precision uint32
+	f := fields{rest: message}
+	for f.next() {
+		switch f.tag {
+		case decimalDigits:
+			digits = int64(f.bits)
+		case decimalPrecision:
+			precision = uint32(f.bits)
+		}
+	}
+	if f.broken() {
+		return scalar{kind: unusable}
+	}
+	return scalar{kind: numeric, number: float64(digits) / math.Pow10(int(precision))}
+}
+
+func leafList(message []byte) scalar {
+	var list scalar
+	f := fields{rest: message}
+	for f.next() {
+		if f.tag != leafListElement {
+			continue
+		}
+		item := chosen(f.content)
+		if item.tag == valueLeafList || len(list.text)+len(item.content) > maxText {
+			return scalar{kind: unusable}
+		}
+		if len(list.text) > 0 {
+			list.text = append(list.text, ',')
+		}
+		list.text = typedScalar(&item).appendText(list.text)
+	}
+	if f.broken() {
+		return scalar{kind: unusable}
+	}
+	return list
 }
 
 func (v scalar) appendText(buffer []byte) []byte {

@@ -41,7 +41,7 @@ func TestLANZRecordsAreEvents(t *testing.T) {
 func TestEOSSettings(t *testing.T) {
 	r := newRig(t, "eos")
 	r.send(number(ethernet2+inOctets, 1))
-	r.stream.Synced()
+	r.stream.Apply(synced, r.now)
 	if got := r.lines("pfc_enabled", "queue_ecn", "port_classifier"); len(got) > 0 {
 		t.Errorf("a switch that shows no settings gave %q", got)
 	}
@@ -70,7 +70,7 @@ func TestOpenConfigSettings(t *testing.T) {
 			{"id":"2","actions":{"state":{"target-group":"cnp"}}}]}}]},
 		"forwarding-groups":{"forwarding-group":[{"name":"roce","state":{"output-queue":"3"}},{"name":"cnp","state":{"output-queue":"UC6"}}]}}`),
 		update("/qos/classifiers/classifier[name=c]/terms/term[id=2]/conditions/ipv4/state/dscp-set", &gnmi.TypedValue{Value: &gnmi.TypedValue_LeaflistVal{LeaflistVal: dscpSet}}))
-	r.stream.Synced()
+	r.stream.Apply(synced, r.now)
 	r.want("dscp_queue", "dscp_queue Ethernet1 24 3", "dscp_queue Ethernet1 26 3", "dscp_queue Ethernet1 48 6", "dscp_queue Ethernet1 49 6")
 	r.has("port_classifier_attached Ethernet1 1", "queue_ecn_enabled Ethernet1 3 1", "queue_ecn_enabled Ethernet1 0 0", "queue_ecn_enabled Ethernet1 1 0",
 		"queue_wred_min_threshold_bytes Ethernet1 3 1000", "queue_wred_max_threshold_bytes Ethernet1 3 2000")
@@ -129,7 +129,7 @@ func TestSONiCAliases(t *testing.T) {
 	r.send(counters)
 	r.want("")
 	config := r.open(maxAge, "settings")
-	config.Apply(tree("/PORT", `{"Ethernet0":{"alias":"Ethernet1"},"Ethernet1":{"alias":"Ethernet2"}}`), r.now)
+	config.Apply(received(tree("/PORT", `{"Ethernet0":{"alias":"Ethernet1"},"Ethernet1":{"alias":"Ethernet2"}}`)), r.now)
 	r.want("port_received", "port_received_bytes Ethernet0 10", "port_received_bytes Ethernet1 11")
 	config.Close()
 	r.want("port_received", "port_received_bytes Ethernet0 10", "port_received_bytes Ethernet1 11")
@@ -153,7 +153,7 @@ func TestSONiCSettings(t *testing.T) {
 		tree("/QUEUE", `{"Ethernet0|3-4":{"wred_profile":"LOSSLESS"},"Ethernet0|1":{"wred_profile":"LOSSY"}}`),
 		tree("/WRED_PROFILE", `{"LOSSLESS":{"ecn":"ecn_all","green_min_threshold":"1048576"},"LOSSY":{"ecn":"ecn_red"}}`),
 		tree("/PFC_WD", `{"GLOBAL":{"POLL_INTERVAL":"200"},"Ethernet0":{"action":"drop","detection_time":"200"}}`))
-	r.stream.Synced()
+	r.stream.Apply(synced, r.now)
 	r.has("pfc_enabled Ethernet0 3 1", "pfc_enabled Ethernet0 4 1", "pfc_enabled Ethernet0 5 0", "pfc_enabled Ethernet4 3 0",
 		"queue_ecn_enabled Ethernet0 4 1", "queue_ecn_enabled Ethernet0 1 0", "queue_ecn_enabled Ethernet4 3 0", "queue_wred_min_threshold_bytes Ethernet0 3 1048576",
 		"port_classifier_attached Ethernet0 1")

@@ -18,6 +18,21 @@ type workload struct {
 	round []*gnmi.Notification
 }
 
+func (w workload) wireForms() (round [][]byte) {
+	for _, n := range w.round {
+		round = append(round, wireForm(asResponse(n)))
+	}
+	return round
+}
+
+func (r *rig) sendWire(round [][]byte) {
+	for _, wire := range round {
+		if result := r.stream.Apply(ReadResponse(wire), r.now); result.Err != nil {
+			r.Fatalf("%+v", result)
+		}
+	}
+}
+
 func workloads() map[string]workload {
 	return map[string]workload{
 		"leaves":          {"eos", eosLeaves(false)},

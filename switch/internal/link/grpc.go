@@ -43,11 +43,11 @@ type Dialer struct {
 
 // Conn is one connection. It never reconnects by itself: when to log in again is the caller's choice.
 type Conn struct {
-	gnmi.GNMIClient
 	Address string
 	// TLS is nil on a plaintext connection.
 	TLS *tls.ConnectionState
 
+	client  gnmi.GNMIClient
 	channel *grpc.ClientConn
 	socket  *watchedConn
 }
@@ -65,7 +65,7 @@ func (d Dialer) Connect(ctx context.Context, address string) (*Conn, error) {
 		socket.Close()
 		return nil, Faultf(Connect, "%s: %v", address, err)
 	}
-	conn := &Conn{GNMIClient: gnmi.NewGNMIClient(channel), Address: address, channel: channel, socket: watched}
+	conn := &Conn{Address: address, client: gnmi.NewGNMIClient(channel), channel: channel, socket: watched}
 	if secured, ok := socket.(*tls.Conn); ok {
 		conn.TLS = new(secured.ConnectionState())
 	}

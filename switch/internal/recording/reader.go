@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
 
 	"roce_exporter/internal/fabric"
 	"roce_exporter/internal/text"
@@ -113,6 +114,9 @@ func (p *player) play(line []byte) error {
 		return p.open(entry)
 	case Received:
 		return p.receive(entry)
+	case Garbled:
+		p.BadValues++
+		return nil
 	case Closed:
 		p.close(entry.Group)
 		return nil
@@ -173,9 +177,11 @@ func (p *player) receive(entry Entry) error {
 	if err := (protojson.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(entry.Message, &response); err != nil {
 		return err
 	}
-	if response.GetSyncResponse() {
-		values.Synced()
-	} else if values.Apply(response.GetUpdate(), p.now).Err != nil {
+	wire, err := proto.Marshal(&response)
+	if err != nil {
+		return err
+	}
+	if values.Apply(decode.ReadResponse(wire), p.now).Err != nil {
 		p.BadValues++
 	}
 	return nil

@@ -45,6 +45,8 @@ const (
 	Opened Event = "subscribe"
 	// Received has Group and Message.
 	Received Event = "response"
+	// Garbled has Group. It stands for a response that was not valid protobuf.
+	Garbled Event = "garbled"
 	// Closed has Group.
 	Closed Event = "close"
 	// Polled has Command and Reply.
@@ -160,8 +162,14 @@ func (w *Writer) Opened(group *table.Group, paths []*table.Path) {
 }
 
 // Received records one response.
-func (w *Writer) Received(group *table.Group, response *gnmi.SubscribeResponse) {
-	w.write(Entry{Event: Received, Group: group.Name}, response)
+func (w *Writer) Received(group *table.Group, wire []byte) {
+	var response gnmi.SubscribeResponse
+	if proto.Unmarshal(wire, &response) != nil {
+		// What cannot be taken apart cannot be cleared of secrets.
+		w.write(Entry{Event: Garbled, Group: group.Name}, nil)
+		return
+	}
+	w.write(Entry{Event: Received, Group: group.Name}, &response)
 }
 
 // Closed records the end of a group's call.

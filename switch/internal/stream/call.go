@@ -12,6 +12,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"roce_exporter/switch/internal/decode"
 	"roce_exporter/switch/internal/link"
 	"roce_exporter/switch/internal/table"
 )
@@ -23,8 +24,9 @@ type call struct {
 	// expectDenial is set when the paths were refused before, so that a denial is not about the login.
 	expectDenial bool
 	// onTurn, if set, runs when the next call may open.
-	onTurn     func()
-	onResponse func(*gnmi.SubscribeResponse)
+	onTurn func()
+	// onResponse also gets the wire form. Neither is good after it returns.
+	onResponse func(response decode.Response, wire []byte)
 }
 
 // subscribe makes a call when its turn comes, and returns what ended it: ctx's cause, or a fault.
@@ -61,31 +63,22 @@ func (s *session) subscribe(ctx context.Context, c call) error {
 }
 
 func (s *session) receive(ctx context.Context, c call, onAccepted func()) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	responses, err := s.conn.Subscribe(ctx)
-	if err != nil {
-		return err
-	}
-	// If sending fails, receiving says why.
-	_ = responses.Send(s.request(c.group, c.paths))
-	for first := true; ; first = false {
-		response, err := responses.Recv()
-		if err != nil {
-			return err
+	accepted := false
+	return s.conn.Stream(ctx, s.request(c.group, c.paths), func(wire []byte) error {
+		response := decode.ReadResponse(wire)
+		if refusal := response.Refusal; refusal != nil {
+			return status.Error(cmp.Or(codes.Code(refusal.Code), codes.Unknown), refusal.Message)
 		}
-		//nolint:staticcheck // Older servers still refuse a path in this way.
-		if refusal := response.GetError(); refusal != nil {
-			return status.Error(cmp.Or(codes.Code(refusal.GetCode()), codes.Unknown), refusal.GetMessage())
-		}
-		if first {
+		if !accepted {
+			accepted = true
 			s.answered.set(s.clock.now())
 			s.accepted.set(s.clock.now())
 			s.update(func(p *Progress) { p.LoggedIn = true })
 			onAccepted()
 		}
-		c.onResponse(response)
-	}
+		c.onResponse(response, wire)
+		return nil
+	})
 }
 
 func (s *session) request(group *table.Group, paths []*table.Path) *gnmi.SubscribeRequest {

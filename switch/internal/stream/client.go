@@ -66,7 +66,8 @@ type Observer interface {
 	Capabilities(*gnmi.CapabilityResponse)
 	Identified(*table.Table)
 	Opened(*table.Group, []*table.Path)
-	Received(*table.Group, *gnmi.SubscribeResponse)
+	// Received gets a gnmi.SubscribeResponse in its wire form, which it must not keep.
+	Received(group *table.Group, response []byte)
 	Closed(*table.Group)
 }
 

@@ -19,7 +19,7 @@ func (c *Client) identify(ctx context.Context, conn *link.Conn) (*table.Table, g
 	}
 	ctx, cancel := context.WithTimeout(ctx, c.config.Dialer.Timeout)
 	defer cancel()
-	capabilities, err := conn.Capabilities(ctx, &gnmi.CapabilityRequest{})
+	capabilities, err := conn.Capabilities(ctx)
 	choices := strings.Join(c.config.Tables.Names(), ", ")
 	if err != nil {
 		fault := c.config.Scrubber.CallFault(err, false)

@@ -8,8 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/openconfig/gnmi/proto/gnmi"
-
+	"roce_exporter/switch/internal/decode"
 	"roce_exporter/switch/internal/link"
 	"roce_exporter/switch/internal/table"
 )
@@ -144,8 +143,8 @@ func (s *session) trial(ctx context.Context, c call, hold time.Duration) error {
 	limit := time.AfterFunc(s.patience()*2/3+hold, func() { cancel(errTrialPassed) })
 	defer limit.Stop()
 	synced := false
-	c.onResponse = func(response *gnmi.SubscribeResponse) {
-		if response.GetSyncResponse() && !synced {
+	c.onResponse = func(response decode.Response, _ []byte) {
+		if response.Synced && !synced {
 			synced = true
 			limit.Reset(hold + s.breath())
 		}

@@ -139,17 +139,15 @@ func (sub *subscription) stream(ctx context.Context) (time.Duration, error) {
 		defer observer.Closed(sub.group)
 	}
 	var synced time.Duration
-	err := s.subscribe(ctx, call{group: sub.group, paths: paths, onTurn: sub.markTried, onResponse: func(response *gnmi.SubscribeResponse) {
+	err := s.subscribe(ctx, call{group: sub.group, paths: paths, onTurn: sub.markTried, onResponse: func(response decode.Response, wire []byte) {
 		if observer != nil {
-			observer.Received(sub.group, response)
+			observer.Received(sub.group, wire)
 		}
-		if response.GetSyncResponse() {
+		sub.apply(values, response)
+		if response.Synced {
 			synced = cmp.Or(synced, s.clock.now())
-			values.Synced()
 			sub.setFailure(nil)
 			sub.settle()
-		} else {
-			sub.apply(values, response.GetUpdate())
 		}
 	}})
 	if synced == 0 {
@@ -159,10 +157,10 @@ func (sub *subscription) stream(ctx context.Context) (time.Duration, error) {
 }
 
 // apply is the path of every message. One without values, such as a keepalive, freshens nothing.
-func (sub *subscription) apply(values *decode.Stream, notification *gnmi.Notification) {
+func (sub *subscription) apply(values *decode.Stream, response decode.Response) {
 	s := sub.session
 	received := time.Now()
-	result := values.Apply(notification, received)
+	result := values.Apply(response, received)
 	if result.Err != nil {
 		sub.noteBadValues(result)
 	}
