@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/openconfig/gnmi/proto/gnmi"
+
 	"roce_exporter/switch/internal/link"
 )
 
@@ -121,4 +123,28 @@ func TestLaterAddressIsUsed(t *testing.T) {
 	target.Addresses, target.Timeout = []string{off.address, hung.address, fake.address}, 500*time.Millisecond
 	fleet.run(target)
 	fleet.awaitAllGroups("leaf1")
+}
+
+func TestSwitchClockThatJumpsCostsNoSample(t *testing.T) {
+	fleet := newFleet(t)
+	const year = 365 * 24 * time.Hour
+	var offset, count atomic.Int64
+	fake := (&fakeSwitch{serve: func(c *fakeCall) error {
+		return c.repeat(func() {
+			value := count.Load()
+			c.notify(&gnmi.Notification{Timestamp: time.Now().UnixNano() + offset.Load(), Update: []*gnmi.Update{jsonUpdate(framesLeaf, fmt.Sprint(value))}})
+		})
+	}}).start(t)
+	fleet.run(fake.target("leaf1"))
+	for _, jump := range []time.Duration{0, year, -year, -100 * year, 0} {
+		offset.Store(int64(jump))
+		want := float64(count.Add(1))
+		got := fleet.await("leaf1", "the value after the jump", func(p page) bool { return p[frames] == want && p.has(lastSeen) })
+		if age := time.Since(time.UnixMilli(int64(got[lastSeen] * 1000))); got[up] != 1 || age < -time.Second || age > deadline {
+			t.Errorf("after a jump of %s: %v", jump, got)
+		}
+	}
+	if fleet.log() != "" {
+		t.Errorf("the jumps were logged:\n%s", fleet.log())
+	}
 }

@@ -29,7 +29,7 @@ type Options struct {
 type Fleet struct {
 	logger *slog.Logger
 	// members is replaced whole, so that no reader waits for a reload.
-	members atomic.Pointer[map[string]*member]
+	members atomic.Pointer[roster]
 
 	changing sync.Mutex
 	closed   bool
@@ -38,7 +38,7 @@ type Fleet struct {
 // New returns a fleet with no switches.
 func New(options Options) *Fleet {
 	f := &Fleet{logger: cmp.Or(options.Logger, slog.New(slog.DiscardHandler))}
-	f.members.Store(&map[string]*member{})
+	f.members.Store(newRoster(nil))
 	return f
 }
 
@@ -77,7 +77,7 @@ func planAll(targets []Target, tables *Tables) ([]plan, error) {
 }
 
 func (f *Fleet) replace(plans []plan) {
-	before := *f.members.Load()
+	before := f.members.Load().byName
 	after := make(map[string]*member, len(plans))
 	var fresh, gone []*member
 	for _, p := range plans {
@@ -88,7 +88,7 @@ func (f *Fleet) replace(plans []plan) {
 		}
 		after[p.target.Name] = m
 	}
-	f.members.Store(&after)
+	f.members.Store(newRoster(after))
 	for name, m := range before {
 		if after[name] != m {
 			m.cancel()
@@ -106,21 +106,24 @@ func (f *Fleet) replace(plans []plan) {
 
 // Names returns the switches' names, sorted.
 func (f *Fleet) Names() []string {
-	return slices.Sorted(maps.Keys(*f.members.Load()))
+	return slices.Sorted(maps.Keys(f.members.Load().byName))
 }
 
 // Read returns the latest values of one switch. It never waits for the switch.
 func (f *Fleet) Read(name string) (fabric.Reading, bool) {
-	m, ok := (*f.members.Load())[name]
+	members := f.members.Load()
+	m, ok := members.byName[name]
 	if !ok {
 		return fabric.Reading{}, false
 	}
-	return m.read(), true
+	reading := m.read()
+	members.namePeerPorts(reading.Samples)
+	return reading, true
 }
 
 // WaitSynced waits until every switch has sent all its values or has failed once, or ctx ends.
 func (f *Fleet) WaitSynced(ctx context.Context) error {
-	for _, m := range *f.members.Load() {
+	for _, m := range f.members.Load().byName {
 		if err := m.waitSettled(ctx); err != nil {
 			return err
 		}

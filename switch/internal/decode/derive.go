@@ -30,9 +30,10 @@ func (s *Store) derive(now moment) {
 		QueueName: s.table.QueueName, MaxSamples: s.limits.Series, Previous: s.derived.settings,
 	}
 	if aliases := in.Values[policy.Alias]; len(aliases) > 0 {
-		s.derived.aliases = map[string]string{}
+		s.derived.aliases, s.derived.announced = map[string]string{}, map[string]string{}
 		for port, alias := range aliases {
 			s.derived.aliases[alias] = max(port[0], s.derived.aliases[alias])
+			s.derived.announced[policy.PeerPortName(alias)] = s.derived.aliases[alias]
 		}
 	}
 	in.Roles = s.findPorts(now)
@@ -44,6 +45,15 @@ func (s *Store) derive(now moment) {
 			s.derived.factors[fact] = float64(factor)
 		}
 	}
+}
+
+// AnnouncedPort returns the port whose alias a neighbour has from LLDP.
+func (s *Store) AnnouncedPort(alias string, at time.Time) (string, bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.derive(s.moment(at))
+	port, ok := s.derived.announced[alias]
+	return port, ok
 }
 
 func (s *Store) facts(now moment) map[policy.Fact]map[policy.Key]string {

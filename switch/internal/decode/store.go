@@ -59,6 +59,8 @@ type derived struct {
 	factors map[policy.Fact]float64
 	// aliases outlives the stream that gave it, so that losing that stream renames no port.
 	aliases map[string]string
+	// announced is the same, with each alias spelled as in a neighbour's link.
+	announced map[string]string
 	// waiting is set while rows are held back for want of aliases.
 	waiting bool
 }

@@ -56,6 +56,11 @@ func newPeer(system, portID, description string) peer {
 			p.port = match[1]
 		}
 	}
-	p.port = shortEthernet.ReplaceAllString(p.port, "Ethernet$1")
+	p.port = PeerPortName(p.port)
 	return p
+}
+
+// PeerPortName spells out a name such as Eth1/1.
+func PeerPortName(announced string) string {
+	return shortEthernet.ReplaceAllString(announced, "Ethernet$1")
 }

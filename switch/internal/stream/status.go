@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"roce_exporter/internal/fabric"
+	"roce_exporter/switch/internal/decode"
 	"roce_exporter/switch/internal/link"
 	"roce_exporter/switch/internal/table"
 )
@@ -73,15 +74,26 @@ func (c *Client) LoginRefused() bool {
 	return link.ReasonOf(c.progress.Err) == link.Login
 }
 
+func (c *Client) currentStore() *decode.Store {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.store
+}
+
 // Values returns the switch's current values, in a slice that the caller may change.
 func (c *Client) Values() []fabric.Sample {
-	c.mu.Lock()
-	store := c.store
-	c.mu.Unlock()
-	if store == nil {
-		return nil
+	if store := c.currentStore(); store != nil {
+		return store.Samples(time.Now())
 	}
-	return store.Samples(time.Now())
+	return nil
+}
+
+// AnnouncedPort returns the port whose alias a neighbour has from LLDP.
+func (c *Client) AnnouncedPort(alias string) (string, bool) {
+	if store := c.currentStore(); store != nil {
+		return store.AnnouncedPort(alias, time.Now())
+	}
+	return "", false
 }
 
 // AppendErrors appends the counts of failures.

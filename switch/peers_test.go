@@ -1,0 +1,52 @@
+package switches
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/openconfig/gnmi/proto/gnmi"
+)
+
+// sonicWith serves a database's tables, given as JSON, to the call that names that database.
+func sonicWith(t *testing.T, name, database, tables string) Target {
+	target := (&fakeSwitch{serve: func(c *fakeCall) error {
+		send := func() { c.notify(&gnmi.Notification{}) }
+		if c.list.GetPrefix().GetTarget() == database {
+			send = func() { c.notify(&gnmi.Notification{Update: []*gnmi.Update{jsonUpdate("/", tables)}}) }
+		}
+		send()
+		return c.repeat(send)
+	}}).start(t).target(name)
+	target.OS = "sonic"
+	return target
+}
+
+func TestAnAliasOverLLDPBecomesThePeersPort(t *testing.T) {
+	fleet := newFleet(t)
+	neighbor := func(system, port string) string {
+		return fmt.Sprintf(`{"lldp_rem_sys_name": %q, "lldp_rem_port_id": %q}`, system, port)
+	}
+	fleet.run(
+		sonicWith(t, "spine1", "CONFIG_DB", `{"PORT": {"Ethernet0": {"alias": "etp1"}, "Ethernet4": {"alias": "Eth1/2"}}}`),
+		sonicWith(t, "leaf1", "APPL_DB", fmt.Sprintf(`{"LLDP_ENTRY_TABLE": {"Ethernet8": %s, "Ethernet12": %s, "Ethernet16": %s}}`,
+			neighbor("spine1", "etp1"), neighbor("SPINE1.example", "Eth1/2"), neighbor("spine2", "etp1"))))
+	fleet.await("leaf1", "the peer's own names", func(p page) bool {
+		return p.has("roce_link_info{Ethernet8,spine1,Ethernet0,}") && p.has("roce_link_info{Ethernet12,SPINE1.example,Ethernet4,}") &&
+			p.has("roce_link_info{Ethernet16,spine2,etp1,}") && len(p.matching("roce_link_info")) == 3
+	})
+}
+
+func TestWhichMemberANameStandsFor(t *testing.T) {
+	members := map[string]*member{}
+	for _, name := range []string{"leaf1", "leaf2.a.example", "leaf3.a.example", "leaf3.b.example"} {
+		members[name] = &member{plan: plan{target: Target{Name: name}}}
+	}
+	for announced, want := range map[string]string{
+		"leaf1": "leaf1", "Leaf1.a.example": "leaf1", "leaf2": "leaf2.a.example", "leaf2.b.example": "",
+		"leaf3": "", "leaf3.b.example": "leaf3.b.example", "": "",
+	} {
+		if got := newRoster(members).announcing(announced); got != members[want] {
+			t.Errorf("%q is not taken for %q", announced, want)
+		}
+	}
+}
