@@ -24,12 +24,17 @@ func (r rule) queries() string {
 
 func TestEveryMetricExistsAndEveryRecordIsUsed(t *testing.T) {
 	recorded, used := map[string]bool{}, map[string]bool{}
-	for _, r := range shippedRules(t) {
-		if r.Record != "" {
-			recorded[r.Record] = true
-		}
-		for _, name := range metricName.FindAllString(r.queries(), -1) {
-			used[name] = used[name] || name != r.Record
+	for _, g := range shippedGroups(t) {
+		for _, r := range g.Rules {
+			if r.Record != "" {
+				recorded[r.Record] = true
+			}
+			if g.Name == "roce-dashboards" {
+				used[r.Record] = true // by Grafana
+			}
+			for _, name := range metricName.FindAllString(r.queries(), -1) {
+				used[name] = used[name] || name != r.Record
+			}
 		}
 	}
 	for name := range used {
