@@ -28,7 +28,7 @@ func demoCommand(ctx context.Context, app *kingpin.Application) {
 	name := cmd.Flag("scenario", "What to play. `roce_lab scenarios` lists them.").Default("storm").String()
 	cmd.Flag("healthy", "How long the fabric is healthy before the fault.").Default("20s").DurationVar(&options.Healthy)
 	cmd.Flag("diagnosis", "Diagnose continuously. With --no-diagnosis the alert rules work alone.").Default("true").BoolVar(&options.Diagnose)
-	cmd.Flag("once", "Exit after the first page or, if none comes, at the scenario's end.").BoolVar(&options.Once)
+	cmd.Flag("once", "Exit once the run is judged: with 1 if a fault went unreported or a healthy fabric paged.").BoolVar(&options.Once)
 	cmd.Action(func(*kingpin.ParseContext) (err error) {
 		if options.Scenario, err = scenario.Lookup(*name); err != nil {
 			return err

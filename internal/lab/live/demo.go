@@ -2,31 +2,26 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
 	"time"
-
-	"roce_exporter/internal/lab/scenario"
-	"roce_exporter/internal/lab/stack"
 )
 
 // DemoOptions says what to play, and how to tell of it.
 type DemoOptions struct {
 	Options
-	// Once ends the demo at the first page or, if none comes, at the scenario's end.
+	// Once ends the demo when the run has been judged, with an error if it went wrong.
 	Once   bool
 	Output io.Writer
 	Color  bool
 }
 
 const (
-	trafficQuery = `8 * sum(irate(roce_rdma_sent_bytes_total[30s]))`
-	pausedQuery  = `count(count by (system, port) (irate(roce_pfc_frames_received_total[30s]) > 0))`
-
 	// The fabric's state is shown briskly for the first minute of a fault, and seldom after that.
 	briskly, seldom = 5 * time.Second, 30 * time.Second
+
+	alertsQuery = `count by (alertname, alertstate) (ALERTS{alertname!="RoCEHeartbeat"})`
 )
 
 // Demo plays a scenario and prints each notification as it arrives, until the context ends. It
@@ -52,34 +47,36 @@ func runDemo(ctx context.Context, options DemoOptions, screen *screen) error {
 	if err != nil {
 		return err
 	}
-	screen.heading()
-	d := &demo{lab: lab, screen: screen, once: options.Once, faultAt: faultAt}
+	d := &demo{lab: lab, screen: screen, once: options.Once, truth: newTruth(lab.Run, faultAt)}
 	return d.narrate(ctx)
 }
 
 type demo struct {
-	lab     *Lab
-	screen  *screen
-	once    bool
-	faultAt time.Time
+	lab    *Lab
+	screen *screen
+	once   bool
+	truth  *truth
 
 	printed int
-	paged   bool
+	// wrong is the first false page.
+	wrong  error
+	judged bool
+	// alerts are those last shown.
+	alerts []string
 }
 
 func (d *demo) narrate(ctx context.Context) error {
-	run := d.lab.Run
-	fault := time.After(time.Until(d.faultAt))
-	end := time.After(time.Until(d.faultAt) + run.End.Sub(run.FaultAt))
+	fault := time.After(time.Until(d.truth.faultAt))
 	// The first rates need two scrapes of the moving fabric.
-	status := time.After(2*briskly + briskly/10)
+	status := time.After(2*briskly + time.Second)
 	for d.screen.err == nil {
 		arrival := d.printArrivals()
-		if d.paged && d.once {
-			return nil
+		var due <-chan time.Time
+		if !d.judged {
+			due = time.After(time.Until(d.truth.deadline()))
 		}
-		if d.paged {
-			status, end = nil, nil // Leave the page in view.
+		if d.once && d.wrong != nil {
+			return d.wrong
 		}
 		select {
 		case <-ctx.Done():
@@ -90,15 +87,15 @@ func (d *demo) narrate(ctx context.Context) error {
 			return fmt.Errorf("the lab's Alertmanager ended:\n%s", d.lab.Alertmanager.Log())
 		case <-arrival:
 		case <-fault:
-			d.screen.fault(run)
+			d.screen.fault(d.lab.Run)
 		case <-status:
 			status = time.After(d.untilNextStatus())
 			if err := d.printStatus(ctx); err != nil {
 				return err
 			}
-		case <-end:
-			status = nil
-			if err := d.conclude(); err != nil || d.once {
+		case <-due:
+			d.judged, status = true, nil // Leave the notification in view.
+			if err := d.conclude(); d.once {
 				return err
 			}
 		}
@@ -111,42 +108,72 @@ func (d *demo) printArrivals() <-chan struct{} {
 	arrived, next := d.lab.Webhook.Since(d.printed)
 	d.printed += len(arrived)
 	for _, notification := range arrived {
-		d.screen.notification(notification, notification.Received.Sub(d.faultAt))
-	}
-	if !d.paged && slices.ContainsFunc(arrived, stack.Notification.IsPage) {
-		d.paged = true
-		if !d.once {
-			d.screen.line("The fault goes on, and any further notification will show here. Ctrl-C stops the demo.")
+		d.screen.notification(notification, notification.Received.Sub(d.truth.faultAt))
+		reported, err := d.truth.judge(notification)
+		for _, cause := range reported {
+			d.screen.right("The fault was injected there: " + describe(cause) + ". The exporters saw only counters and settings.")
+		}
+		if err != nil {
+			d.wrong = err
+			d.screen.wrong(err)
 		}
 	}
 	return next
 }
 
 func (d *demo) untilNextStatus() time.Duration {
-	if time.Since(d.faultAt) < time.Minute {
+	if time.Since(d.truth.faultAt) < time.Minute {
 		return briskly
 	}
 	return seldom
 }
 
-func (d *demo) printStatus(ctx context.Context) error {
-	traffic, err := d.lab.number(ctx, trafficQuery)
+func (d *demo) printStatus(ctx context.Context) (err error) {
+	var now vitals
+	for query, value := range map[string]*float64{
+		`8 * sum(irate(roce_rdma_sent_bytes_total[30s]))`:                                 &now.bitsPerSecond,
+		`count(count by (system, port) (irate(roce_pfc_frames_received_total[30s]) > 0))`: &now.pausedPorts,
+		`sum(irate(roce_cnp_sent_total[30s]))`:                                            &now.cnpsPerSecond,
+		`sum(irate(roce_queue_dropped_packets_total[90s]))`:                               &now.dropsPerSecond,
+	} {
+		if *value, err = d.lab.number(ctx, query); err != nil {
+			return err
+		}
+	}
+	d.screen.status(time.Since(d.truth.faultAt), now)
+	return d.printNewAlerts(ctx)
+}
+
+// printNewAlerts shows what Prometheus is about to say, since some alerts wait for minutes.
+func (d *demo) printNewAlerts(ctx context.Context) error {
+	vector, err := d.lab.Prometheus.Query(ctx, alertsQuery, time.Time{})
 	if err != nil {
 		return err
 	}
-	paused, err := d.lab.number(ctx, pausedQuery)
-	if err != nil {
-		return err
+	var alerts []string
+	for _, series := range vector {
+		alerts = append(alerts, fmt.Sprintf("%s is %s", series.Metric["alertname"], series.Metric["alertstate"]))
 	}
-	d.screen.status(time.Since(d.faultAt), traffic, int(paused))
+	slices.Sort(alerts)
+	for _, alert := range alerts {
+		if !slices.Contains(d.alerts, alert) {
+			d.screen.aside(alert)
+		}
+	}
+	d.alerts = alerts
 	return nil
 }
 
-// conclude judges a scenario that has run its course without a page.
 func (d *demo) conclude() error {
-	if slices.ContainsFunc(d.lab.Run.Causes, func(c scenario.Cause) bool { return c.Urgent }) {
-		return errors.New("the fault should have paged by now, and has not")
+	missed := d.truth.missed()
+	if missed != nil {
+		d.screen.wrong(missed)
+	} else if d.wrong == nil && d.lab.Run.Scenario.Healthy {
+		d.screen.line("")
+		d.screen.right("The scenario has run its course, and nobody was paged.")
 	}
-	d.screen.line("\nThe scenario has run its course. Nobody was paged, and it called for no page.")
-	return nil
+	if !d.once {
+		d.screen.suggest(d.lab)
+	}
+	return missed
 }

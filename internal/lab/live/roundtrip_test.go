@@ -15,6 +15,7 @@ import (
 	"roce_exporter/internal/lab/dialect"
 	"roce_exporter/internal/lab/hostfs"
 	"roce_exporter/internal/lab/model"
+	"roce_exporter/internal/lab/scenario"
 	"roce_exporter/nic"
 	switches "roce_exporter/switch"
 )
@@ -56,6 +57,8 @@ func series(s fabric.Sample) string { return s.Signal.Name + "{" + strings.Join(
 func differences(d *model.Device, want, got fabric.Reading) []string {
 	// These describe the reading, not the device.
 	ofTheReader := []*fabric.Signal{fabric.SwitchLastUpdate}
+	// On bnxt_en the exporter trusts these only once one priority has counted.
+	unknownUntilUsed := []*fabric.Signal{fabric.PriorityReceivedBytes, fabric.PrioritySentBytes}
 	read := map[string]fabric.Sample{}
 	for _, sample := range got.Samples {
 		read[series(sample)] = sample
@@ -67,6 +70,7 @@ func differences(d *model.Device, want, got fabric.Reading) []string {
 		delete(read, name)
 		switch {
 		case slices.Contains(ofTheReader, sample.Signal):
+		case !ok && sample.Value == 0 && d.Vendor == model.Broadcom && slices.Contains(unknownUntilUsed, sample.Signal):
 		case !ok:
 			found = append(found, fmt.Sprintf("%s: missing, want %v", name, sample.Value))
 		case math.Abs(other.Value-sample.Value) > resolution(sample):
@@ -97,18 +101,7 @@ func resolution(s fabric.Sample) float64 {
 func TestHostsSurviveTheRoundTrip(t *testing.T) {
 	for _, driver := range []model.Vendor{model.MLX5, model.Intel, model.Broadcom} {
 		t.Run(string(driver), func(t *testing.T) {
-			f := troubled(model.LeafSpine, model.NXOS, driver, false)
-			for _, host := range f.Hosts {
-				want, _ := f.Read(host)
-				reader, err := nic.New(nic.Options{Snapshot: hostfs.New(want)})
-				if err != nil {
-					t.Fatal(err)
-				}
-				defer reader.Close()
-				if found := differences(host, want, reader.Read(t.Context())); found != nil {
-					t.Errorf("%s:\n%s", host.Name, strings.Join(found, "\n"))
-				}
-			}
+			expectHosts(t, troubled(model.LeafSpine, model.NXOS, driver, false))
 		})
 	}
 }
@@ -133,16 +126,46 @@ func TestSwitchesSurviveTheRoundTrip(t *testing.T) {
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
-			f := troubled(test.build, test.os, model.MLX5, test.nxapi)
-			fleet := readSwitches(t, f, test.encoding)
-			for _, d := range f.Switches() {
-				want, _ := f.Read(d)
-				got, _ := fleet.Read(d.Name)
-				if found := differences(d, want, got); found != nil {
-					t.Errorf("%s:\n%s", d.Name, strings.Join(found, "\n"))
-				}
-			}
+			expectSwitches(t, troubled(test.build, test.os, model.MLX5, test.nxapi), test.encoding)
 		})
+	}
+}
+
+// Whatever a scenario does to a device must reach the exporter, or it could not be played live.
+func TestEveryScenarioSurvivesTheRoundTrip(t *testing.T) {
+	for _, s := range scenario.All() {
+		t.Run(s.Name, func(t *testing.T) {
+			t.Parallel()
+			f := s.Fixed(scenario.Options{FaultAfter: time.Second}).Fabric
+			f.Advance(15 * time.Second)
+			for _, d := range f.Devices {
+				d.Silent = false
+			}
+			expectHosts(t, f)
+			expectSwitches(t, f, "")
+		})
+	}
+}
+
+func expectHosts(t *testing.T, f *model.Fabric) {
+	for _, host := range f.Hosts {
+		want, _ := f.Read(host)
+		reader := must(nic.New(nic.Options{Snapshot: hostfs.New(want)}))
+		t.Cleanup(func() { reader.Close() })
+		if found := differences(host, want, reader.Read(t.Context())); found != nil {
+			t.Errorf("%s:\n%s", host.Name, strings.Join(found, "\n"))
+		}
+	}
+}
+
+func expectSwitches(t *testing.T, f *model.Fabric, encoding string) {
+	fleet := readSwitches(t, f, encoding)
+	for _, d := range f.Switches() {
+		want, _ := f.Read(d)
+		got, _ := fleet.Read(d.Name)
+		if found := differences(d, want, got); found != nil {
+			t.Errorf("%s:\n%s", d.Name, strings.Join(found, "\n"))
+		}
 	}
 }
 

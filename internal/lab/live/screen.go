@@ -17,7 +17,7 @@ import (
 
 const (
 	textWidth = 76
-	barWidth  = 30
+	barWidth  = 24
 	// listed is how many of a notification's alerts, or of a fault's places, are shown.
 	listed = 5
 )
@@ -41,6 +41,8 @@ type screen struct {
 	err error
 	// fullBar is the traffic that fills the bar: the most that has been seen.
 	fullBar float64
+	// inTable is set while the lines on view are under the table's heading.
+	inTable bool
 }
 
 func (s *screen) line(format string, args ...any) {
@@ -75,7 +77,6 @@ func (s *screen) introduce(lab *Lab) {
 	s.line("")
 	s.field("Fabric page", lab.ExporterURL+"/")
 	s.field("Prometheus", lab.Prometheus.URL())
-	s.field("Alertmanager", lab.Alertmanager.URL())
 	s.line("\nWaiting for the first scrapes. Ctrl-C stops everything.")
 }
 
@@ -95,41 +96,84 @@ func census(devices []*model.Device) string {
 	return fmt.Sprintf("%d (%s)", len(devices), strings.Join(parts, ", "))
 }
 
-func (s *screen) heading() {
-	s.line("\n%s", s.paint(faint, fmt.Sprintf("%8s  %-*s  %s", "Time", barWidth+11, "RDMA traffic, as Prometheus sees it", "Ports getting pause")))
+// vitals are the whole fabric's, as Prometheus has them.
+type vitals struct{ bitsPerSecond, pausedPorts, cnpsPerSecond, dropsPerSecond float64 }
+
+func (s *screen) row(at, content string) {
+	if !s.inTable {
+		s.inTable = true
+		s.line("\n%s", s.paint(faint, fmt.Sprintf("%8s  %-*s  %12s  %7s  %7s", "Time", barWidth+11, "RDMA traffic", "Paused ports", "CNPs/s", "Drops/s")))
+	}
+	s.line("%8s  %s", at, content)
 }
 
-func (s *screen) status(sinceFault time.Duration, bitsPerSecond float64, paused int) {
-	s.fullBar = max(s.fullBar, bitsPerSecond, 1)
-	share, color := bitsPerSecond/s.fullBar, green
+func (s *screen) status(sinceFault time.Duration, now vitals) {
+	s.fullBar = max(s.fullBar, now.bitsPerSecond, 1)
+	share, color := now.bitsPerSecond/s.fullBar, green
 	if share < 0.5 {
 		color = red
 	}
 	filled := int(math.Round(share * barWidth))
 	bar := s.paint(color, strings.Repeat("█", filled)) + s.paint(faint, strings.Repeat("·", barWidth-filled))
-	s.line("%+6d s  %s %5.0f Gb/s  %d", seconds(sinceFault), bar, bitsPerSecond/1e9, paused)
+	s.row(fmt.Sprintf("%+d s", seconds(sinceFault)), fmt.Sprintf("%s %5.0f Gb/s  %12.0f  %7.0f  %7.0f",
+		bar, now.bitsPerSecond/1e9, now.pausedPorts, now.cnpsPerSecond, now.dropsPerSecond))
 }
+
+func (s *screen) aside(content string) { s.row("", s.paint(faint, content)) }
 
 func seconds(d time.Duration) int { return int(d.Round(time.Second).Seconds()) }
 
 // fault tells what only the simulation knows, for the reader to hold the notifications against.
 func (s *screen) fault(run *scenario.Run) {
 	if len(run.Causes) == 0 {
-		s.line("%6d s  %s", 0, s.paint(bold, "The scenario starts. It must not page."))
+		s.row("0 s", s.paint(bold, "The scenario starts. It must not page."))
 	}
 	for _, cause := range run.Causes {
-		places := cause.Origins
-		if len(places) == 0 {
-			places = cause.Faulty
+		at := "0 s"
+		for _, line := range wrap("Fault injected: "+describe(cause), textWidth-8) {
+			s.row(at, s.paint(yellow, line))
+			at = ""
 		}
-		names := make([]string, len(places))
-		for i, place := range places {
-			names[i] = place.String()
-		}
-		s.line("%6d s  %s", 0, s.paint(yellow, fmt.Sprintf("Fault injected: %s at %s", cause.Mode, strings.Join(firstFew(names), ", "))))
 	}
-	if length := run.End.Sub(run.FaultAt); length > 5*time.Minute {
-		s.line("%8s  %s", "", s.paint(faint, fmt.Sprintf("This one takes up to %.0f minutes to judge.", length.Minutes())))
+	minutes := math.Ceil(run.End.Sub(run.FaultAt).Minutes())
+	if run.Scenario.Healthy {
+		s.aside(fmt.Sprintf("It runs for about %.0f minutes.", minutes))
+	} else if !slices.ContainsFunc(run.Causes, func(c scenario.Cause) bool { return c.Urgent }) {
+		s.aside("This fault is not urgent, so its alert may take several minutes.")
+	}
+}
+
+func describe(cause scenario.Cause) string {
+	places := cause.Origins
+	if len(places) == 0 {
+		places = cause.Faulty
+	}
+	names := make([]string, len(places))
+	for i, place := range places {
+		names[i] = place.String()
+	}
+	return fmt.Sprintf("%s at %s", cause.Mode, strings.Join(firstFew(names), ", "))
+}
+
+func (s *screen) right(content string) { s.mark(green, "✓", content) }
+func (s *screen) wrong(err error)      { s.mark(red, "✗", err.Error()) }
+
+func (s *screen) mark(color style, sign, content string) {
+	for _, line := range wrap(content, textWidth) {
+		s.line("%s  %s", s.paint(color, sign), line)
+		sign = " "
+	}
+}
+
+// suggest gives commands that work on the running lab. They are not wrapped, so that they can be pasted.
+func (s *screen) suggest(lab *Lab) {
+	s.line("\nThe lab runs until Ctrl-C, and any further notification will show here.")
+	for _, step := range [][2]string{
+		{"See the fabric", lab.ExporterURL + "/"},
+		{"Read the diagnosis, with its evidence", "go run ./cmd/roce_exporter diagnose --prometheus.url=" + lab.Prometheus.URL()},
+		{"List the other scenarios", "make scenarios"},
+	} {
+		s.line("\n  %s\n    %s", s.paint(faint, step[0]), step[1])
 	}
 }
 
@@ -152,6 +196,7 @@ func (s *screen) notification(n stack.Notification, sinceFault time.Duration) {
 	if sinceFault < 0 {
 		when = fmt.Sprintf("%d s before the fault", -seconds(sinceFault))
 	}
+	s.inTable = false
 	edge := s.paint(color, "┃")
 	s.line("\n%s %s, %s: %s", s.paint(color, "┏━"), s.paint(color, kind), when, text.Printable(n.CommonLabels["alertname"]))
 	summaries := make([]string, len(n.Alerts))
