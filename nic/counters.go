@@ -55,6 +55,10 @@ func (sc *scan) awaitCounters(slow []pendingCounters) {
 
 func (sc *scan) startDevice(d *device) pendingCounters {
 	s, ports, driverName, setup := sc.newSheet(sourceRDMA), d.ports, d.identity.driver, &sc.setup
+	spared := make([]bool, len(ports))
+	for i, p := range ports {
+		spared[i] = sc.trustsStatistics(p)
+	}
 	return pendingCounters{device: d, ports: ports, sheet: s, call: gate.Start(&d.gate, func() []*driver.Table {
 		tables := make([]*driver.Table, len(ports))
 		for i, p := range ports {
@@ -63,7 +67,7 @@ func (sc *scan) startDevice(d *device) pendingCounters {
 				c = newPortCounters(setup, d, p)
 				d.counters[p.number] = c
 			}
-			c.read(s, driverName, p.ownsDeviceCounters)
+			c.read(s, driverName, p.ownsDeviceCounters, spared[i])
 			tables[i] = c.table
 		}
 		return tables
@@ -127,11 +131,13 @@ type hardware struct {
 	folder raw.Folder
 }
 
-func (c *portCounters) read(s *sheet, driverName string, ownsDevice bool) {
+// read leaves out the standard counters if they are spared.
+func (c *portCounters) read(s *sheet, driverName string, ownsDevice, spared bool) {
 	hw := c.findHardware(s, driverName, ownsDevice)
 	var standard []string
-	// qedr has the standard directory, but fails every read of it.
-	if len(driver.Lookup(driverName).CounterFiles) == 0 {
+	if spared {
+		standard = c.standardFiles
+	} else if len(driver.Lookup(driverName).CounterFiles) == 0 { // qedr has the directory, but fails every read of it
 		standard = c.list(s, c.standard)
 	}
 	own := len(hw.Names)
@@ -149,7 +155,12 @@ func (c *portCounters) read(s *sheet, driverName string, ownsDevice bool) {
 		}
 		c.readFiles(s, hw.folder, hw.Names, 0, first)
 	}
-	c.readFiles(s, c.standard, standard, own, -1)
+	for i := range standard {
+		c.values[own+i] = raw.Unknown
+	}
+	if !spared {
+		c.readFiles(s, c.standard, standard, own, -1)
+	}
 
 	samples := c.mapper.Map(c.values)
 	s.failed = s.failed || len(samples) == 0 && slices.ContainsFunc(c.backoffs, func(b backoff) bool { return b.failures > 0 })

@@ -56,6 +56,9 @@ type port struct {
 	netdevs  []*netdev
 	table    *driver.Table
 
+	// agreed is when the netdev's statistics were last seen to have the port's traffic.
+	agreed time.Time
+
 	link, addressing memo
 	// gate admits the reads of addressing.
 	gate gate.Gate

@@ -40,6 +40,8 @@ type netdev struct {
 	// names are those of the last statistics, and blocked says that the last call for them came late.
 	names   []string
 	blocked bool
+	// traffic is the RDMA traffic in this scan's statistics.
+	traffic []fabric.Sample
 }
 
 // expire has the netdev's settings read again, and not served until then.

@@ -91,6 +91,7 @@ func (s *state) scan(ctx context.Context) []fabric.Sample {
 	}
 	sc.readModules()
 	sc.timed(sourceRDMA, func() { sc.awaitCounters(counters) })
+	sc.settleTraffic()
 	sc.gather()
 	sc.samples = s.appendHealth(sc.samples, sc.outcome)
 	s.size = len(sc.samples)

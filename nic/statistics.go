@@ -18,6 +18,7 @@ type statistics struct {
 	counters raw.Counters
 	table    *driver.Table
 	mapper   driver.Mapper
+	traffic  driver.Mapper
 
 	// overruns counts the calls in a row that took longer than the patience.
 	overruns  int
@@ -32,25 +33,32 @@ func newStatistics(setup *setup, netdev string) *statistics {
 	return st
 }
 
-// read returns the names that the values had.
-func (st *statistics) read(s *sheet, table *driver.Table) []string {
+// findings are what a read gives beside its sheet. They are empty if it failed.
+type findings struct {
+	names []string
+	// traffic has no labels yet: it is the RDMA port's, and not the netdev's.
+	traffic []fabric.Sample
+}
+
+func (st *statistics) read(s *sheet, table *driver.Table) findings {
 	start := time.Now()
 	if start.Before(st.restUntil) {
 		s.answered(st.subject, errSkipped)
-		return nil
+		return findings{}
 	}
 	err := s.host.Statistics(st.netdev, &st.counters)
 	st.pace(time.Since(start))
 	if !s.answered(st.subject, err) {
-		return nil
+		return findings{}
 	}
 	if table != st.table || !st.mapper.Prepared(st.counters.Names) {
 		st.table = table
 		st.mapper.Prepare(table.Ethtool, st.counters.Names)
+		st.traffic.Prepare(table.Traffic, st.counters.Names)
 	}
 	s.checkValues(st.subject, &st.mapper, st.counters)
 	s.samples = st.mapper.Map(st.counters.Values)
-	return st.counters.Names
+	return findings{st.counters.Names, st.traffic.Map(st.counters.Values)}
 }
 
 // pace rests a driver that blocks time after time. Each such call holds RTNL, which stops the other
@@ -75,6 +83,7 @@ func (sc *scan) readStatistics() (renamed bool) {
 	var prompt, late []*netdev
 	for _, n := range sc.netdevs {
 		table := n.table()
+		n.traffic = nil
 		if n.port.table.Software && n.driver != "" && len(table.Ethtool) == 0 {
 			sc.readKernelBytes(n)
 		}
@@ -96,18 +105,18 @@ func (sc *scan) readStatistics() (renamed bool) {
 
 func (sc *scan) readNetdevStatistics(n *netdev) (renamed bool) {
 	s, st, table := sc.newSheet(sourceEthtool), n.statistics, n.table()
-	names, err := call(sc.ctx, sc.rtnl, func() []string { return st.read(s, table) })
+	found, err := call(sc.ctx, sc.rtnl, func() findings { return st.read(s, table) })
 	if err != nil {
 		n.blocked = n.blocked || errors.Is(err, errBlocked)
 		sc.lost(sourceEthtool, st.subject, err)
 		return false
 	}
 	sc.take(s)
-	if names == nil {
+	if found.names == nil {
 		return false
 	}
-	renamed = n.names != nil && !slices.Equal(n.names, names)
-	n.names, n.blocked = names, false
+	renamed = n.names != nil && !slices.Equal(n.names, found.names)
+	n.names, n.traffic, n.blocked = found.names, found.traffic, false
 	if renamed {
 		n.expire()
 	}

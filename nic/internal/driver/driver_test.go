@@ -32,6 +32,7 @@ func TestRowsFitTheirSignals(t *testing.T) {
 	}
 	for _, table := range Tables() {
 		check(table, table.RDMARows(), "device", "device_port")
+		check(table, table.Traffic, "device", "device_port")
 		check(table, table.Ethtool, "port")
 	}
 }

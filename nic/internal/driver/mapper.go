@@ -127,12 +127,12 @@ func (s *series) value(values []uint64) (float64, bool) {
 	if s.siblings != nil && !slices.ContainsFunc(s.siblings, func(place int) bool { return values[place] != 0 }) {
 		return 0, false
 	}
-	var sum float64
+	var sum uint64
 	for _, place := range s.parts {
 		if values[place] == raw.Unknown {
 			return 0, false
 		}
-		sum += float64(values[place])
+		sum += values[place]
 	}
 	return s.row.Unit.toBase(sum), true
 }

@@ -72,6 +72,13 @@ var mlx5 = Table{
 		{Signal: fabric.PortCorrectedBits, Counter: "rx_corrected_bits_phy"},
 		{Signal: fabric.PortLinkFlaps, Counter: "link_down_events_phy"},
 	},
+	// These are the sums that mlx5/mad.c makes, of the same firmware counters.
+	Traffic: []Row{
+		{Signal: fabric.RDMAReceivedBytes, Counter: "rx_vport_rdma_unicast_bytes+rx_vport_rdma_multicast_bytes", Unit: BytesAsWords},
+		{Signal: fabric.RDMASentBytes, Counter: "tx_vport_rdma_unicast_bytes+tx_vport_rdma_multicast_bytes", Unit: BytesAsWords},
+		{Signal: fabric.RDMAReceivedPackets, Counter: "rx_vport_rdma_unicast_packets+rx_vport_rdma_multicast_packets"},
+		{Signal: fabric.RDMASentPackets, Counter: "tx_vport_rdma_unicast_packets+tx_vport_rdma_multicast_packets"},
+	},
 	DCB: DCB{DelayIsCableLength: true, AppsSetTrust: true, UnlistedDSCPKeepsDefault: true},
 	DCQCN: []Place{{
 		Dir:          "class/net/{netdev}/ecn",

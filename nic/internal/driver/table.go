@@ -20,6 +20,8 @@ type Table struct {
 	MayBeIWARP bool
 
 	RDMA, Ethtool []Row
+	// Traffic finds among the ethtool statistics what the port's counters directory also has.
+	Traffic []Row
 	// ReadFirst is the one file of hw_counters whose read fills the kernel's cache for the others.
 	ReadFirst string
 	// CounterFiles hold `name: value` lines in place of hw_counters. The first that exists is read.
@@ -52,18 +54,22 @@ const (
 	Microseconds Unit = iota + 1
 	Milliseconds
 	Words // of 4 bytes, whatever the link's width
+	// BytesAsWords are rounded down to whole words, so that they never run ahead of a counter in Words.
+	BytesAsWords
 )
 
-func (u Unit) toBase(value float64) float64 {
+func (u Unit) toBase(value uint64) float64 {
 	switch u {
 	case Microseconds:
-		return value / 1e6
+		return float64(value) / 1e6
 	case Milliseconds:
-		return value / 1e3
+		return float64(value) / 1e3
 	case Words:
-		return value * 4
+		return float64(value) * 4
+	case BytesAsWords:
+		return float64(value &^ 3)
 	}
-	return value
+	return float64(value)
 }
 
 // DCB says what a driver means by its dcbnl answer.
