@@ -3,10 +3,8 @@ package diagnose
 import "slices"
 
 func (d dossier) confidence() Confidence {
-	disputes, _ := d.streak(func(o *origin) bool { return o.disputed })
-	seen, _ := d.streak(func(o *origin) bool { return len(o.tree) > 0 })
 	switch {
-	case d.isDeadEnd(), d.site == atWatchdog, d.contested, d.doubtful(), disputes >= max(seen, Running):
+	case d.isDeadEnd(), d.site == atWatchdog, d.contested, d.doubtful(), d.endsDisagree():
 		return Low
 	case d.site == atHost && d.confessesAtHost():
 		return d.highIfLit()
@@ -20,6 +18,13 @@ func (d dossier) confidence() Confidence {
 		return d.ringConfidence()
 	}
 	return d.switchConfidence()
+}
+
+// endsDisagree reports whether the two ends of a cable have differed for longer than a late sample explains.
+func (d dossier) endsDisagree() bool {
+	disputes, length := d.streak(func(o *origin) bool { return o.disputed })
+	seen, _ := d.streak(func(o *origin) bool { return len(o.tree) > 0 })
+	return disputes >= max(seen, Running) && length >= eventGrace
 }
 
 // confessesAtHost reports whether the NIC's own counters convict it, and its switch answers.

@@ -167,7 +167,7 @@ func (o *origin) noteEvents(in *Incident) {
 
 // noteDoubts gives the reasons for less than high confidence.
 func (d dossier) noteDoubts(in *Incident) {
-	if i := slices.IndexFunc(d.tree, func(b branch) bool { return b.hops == 1 && b.disputed }); i >= 0 && d.running(func(o *origin) bool { return o.disputed }) {
+	if i := slices.IndexFunc(d.tree, func(b branch) bool { return b.hops == 1 && b.disputed }); i >= 0 && d.endsDisagree() {
 		w := d.tree[i]
 		in.note(fmt.Sprintf("The ends disagree: %s counts %s sent, %s counts %s received. Check PFC at both, and the cabling.",
 			name(w.to), percent(w.far.X), name(w.from), percent(w.near.X)))
@@ -194,7 +194,7 @@ func (d dossier) noteDoubts(in *Incident) {
 func (n *node) describeAbsence(now time.Time) string {
 	switch {
 	case n.State == Blind:
-		return n.Name + " gives no pause counters"
+		return n.Name + " gives no pause rates"
 	case n.LastSeen.IsZero():
 		return n.Name + " gives no data"
 	}
@@ -208,7 +208,7 @@ func Summarize(incidents []Incident, c Coverage) string {
 	case len(incidents) > 0:
 		return fmt.Sprintf("%s. %s answered.", Count(len(incidents), "incident"), seen)
 	case c.Answering == 0:
-		return "No data: no system gave pause counters at that time, so nothing is known of the fabric."
+		return "No data: no system gave pause rates at that time, so nothing is known of the fabric."
 	case !c.Complete():
 		return fmt.Sprintf("No lasting pause seen, but only %s answered: the rest is unknown.", seen)
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 // Thresholds are the paused shares at which an origin whose bytes still move is reported.
-// A field left at 0 takes its default.
+// A field left at 0 takes the input's value, or else the default.
 type Thresholds struct {
 	Ticket, Page float64
 }
@@ -25,7 +25,10 @@ const (
 
 // Diagnose builds the pause graph and names the incidents in it.
 func Diagnose(in Input, limits Thresholds) Report {
-	limits = Thresholds{Ticket: cmp.Or(limits.Ticket, DefaultTicket), Page: cmp.Or(limits.Page, DefaultPage)}
+	limits = Thresholds{
+		Ticket: cmp.Or(limits.Ticket, in.Thresholds.Ticket, DefaultTicket),
+		Page:   cmp.Or(limits.Page, in.Thresholds.Page, DefaultPage),
+	}
 	t := newTopology(in)
 	report := Report{Time: in.Time, Incidents: []Incident{}, Coverage: coverageOf(t.nodes), Graph: t.graph()}
 	for _, priority := range t.priorities() {
@@ -47,8 +50,8 @@ func Diagnose(in Input, limits Thresholds) Report {
 	return report
 }
 
-// Rank sorts incidents, the worst first, and keeps one for each origin and priority.
-func Rank(incidents []Incident) []Incident {
+// CompareIncidents puts the worse incident first.
+func CompareIncidents(a, b Incident) int {
 	rank := func(in Incident) int {
 		n := 0
 		if in.Severity != Page {
@@ -59,9 +62,12 @@ func Rank(incidents []Incident) []Incident {
 		}
 		return n
 	}
-	slices.SortStableFunc(incidents, func(a, b Incident) int {
-		return cmp.Or(rank(a)-rank(b), cmp.Compare(b.Score, a.Score), a.Compare(b.Endpoint), a.Priority-b.Priority)
-	})
+	return cmp.Or(rank(a)-rank(b), cmp.Compare(b.Score, a.Score), a.Compare(b.Endpoint), a.Priority-b.Priority)
+}
+
+// Rank sorts incidents, the worst first, and keeps one for each origin and priority.
+func Rank(incidents []Incident) []Incident {
+	slices.SortStableFunc(incidents, CompareIncidents)
 	type key struct {
 		origin   Endpoint
 		priority int

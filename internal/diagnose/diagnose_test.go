@@ -286,9 +286,9 @@ func TestNothingFoundIsNotHealthyUnlessAllAnswered(t *testing.T) {
 	partial := newClos(1, 1, 2)
 	partial.silence("spine0")
 	for want, in := range map[string]Input{
-		"No incident. 4 of 4 systems answered.":                                                   newClos(1, 1, 2).Input,
-		"No lasting pause seen, but only 3 of 4 systems answered: the rest is unknown.":           partial.Input,
-		"No data: no system gave pause counters at that time, so nothing is known of the fabric.": {},
+		"No incident. 4 of 4 systems answered.":                                                newClos(1, 1, 2).Input,
+		"No lasting pause seen, but only 3 of 4 systems answered: the rest is unknown.":        partial.Input,
+		"No data: no system gave pause rates at that time, so nothing is known of the fabric.": {},
 	} {
 		if got := Diagnose(in, Thresholds{}); got.Summary != want || got.Incidents == nil {
 			t.Errorf("got %q and the incidents %#v, want %q and an empty list", got.Summary, got.Incidents, want)

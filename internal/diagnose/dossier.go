@@ -1,6 +1,9 @@
 package diagnose
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 const (
 	// Sustain is how long an origin whose bytes still move must keep on before it pages.
@@ -21,6 +24,8 @@ type dossier struct {
 	// sightings follows windows. Where the place was no origin, it holds an empty one.
 	sightings []*origin
 	windows   []time.Duration
+	// horizon is the number of windows since the origin's data begins, or 0 if it fills them all.
+	horizon int
 }
 
 // dossiers returns one for each place that is an origin in one of the newest views.
@@ -34,7 +39,7 @@ func dossiers(views []*view, windows []time.Duration) []dossier {
 				continue
 			}
 			opened[o.place] = true
-			d := dossier{origin: o, windows: windows}
+			d := dossier{origin: o, windows: windows, horizon: o.horizon(views)}
 			for _, other := range views {
 				sighting := other.byPlace[o.place]
 				if sighting == nil || len(sighting.tree) == 0 {
@@ -46,6 +51,16 @@ func dossiers(views []*view, windows []time.Duration) []dossier {
 		}
 	}
 	return found
+}
+
+func (o *origin) horizon(views []*view) int {
+	w := o.tree[0]
+	for i, v := range slices.Backward(views) {
+		if earlier := v.weigh(w.from, w.to); earlier.near.Known || earlier.far.Known {
+			return (i + 1) % len(views)
+		}
+	}
+	return 0
 }
 
 // streak returns for how many of the newest windows a condition holds, and their length.
@@ -62,10 +77,16 @@ func (d dossier) running(holds func(*origin) bool) bool {
 	return count >= Running
 }
 
-// steady is running, for which one long window is enough too.
+// steady is running, for which one long window is enough too, or all of a history of three samples.
 func (d dossier) steady(holds func(*origin) bool) bool {
 	count, length := d.streak(holds)
-	return count >= Running || length >= Sustain
+	return count >= Running || length >= Sustain || d.horizon > 1 && count >= d.horizon
+}
+
+// throughout reports whether a condition holds for all of a short history, which cannot tell a burst.
+func (d dossier) throughout(holds func(*origin) bool) bool {
+	count, _ := d.streak(holds)
+	return d.horizon > 0 && count >= d.horizon
 }
 
 // sustained reports whether a measure has stayed at a limit for Sustain, once it is smoothed.

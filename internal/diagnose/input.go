@@ -21,6 +21,8 @@ type Input struct {
 	Systems []System
 	// Cables lists each cable once. A system that only a cable names is taken for a silent switch.
 	Cables []Cable
+	// Thresholds are those of the alert rules, where they are known.
+	Thresholds Thresholds
 }
 
 // Value is a measurement. Its zero value is unknown, which is not the same as 0.
@@ -54,7 +56,7 @@ type State string
 // The states of a system.
 const (
 	Answering State = "answering"
-	// Blind systems answer, but give no pause counters.
+	// Blind systems answer, but give no pause counters, or only a first reading of them.
 	Blind  State = "blind"
 	Silent State = "silent"
 )

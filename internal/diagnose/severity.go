@@ -89,8 +89,8 @@ func (d dossier) severity(confidence Confidence) (Severity, bool) {
 	case d.sustained((*origin).reach, limits.Page) && (confidence != Low || d.harms()):
 		return Page, true
 	}
-	return Ticket, tripped ||
-		d.steady(func(o *origin) bool { return o.attested() >= limits.Ticket }) ||
+	noticed := func(o *origin) bool { return o.attested() >= limits.Ticket }
+	return Ticket, tripped || d.steady(noticed) || d.throughout(noticed) ||
 		d.sustained(func(o *origin) float64 { return o.level }, limits.Ticket) ||
 		d.sustained(func(o *origin) float64 { return o.suspicion }, limits.Page)
 }

@@ -15,7 +15,7 @@ import (
 const impossibleShare = 1.5
 
 func (r *reader) assemble(d *details) diagnose.Input {
-	in := diagnose.Input{Time: r.at, Windows: planWindows(d.fastest), Cables: r.chart.cables}
+	in := diagnose.Input{Time: r.at, Windows: planWindows(d.fastest), Cables: r.chart.cables, Thresholds: r.chart.thresholds}
 	// An event counts even on a port that has no other counter.
 	for _, events := range []map[lane]diagnose.Events{d.events.watchdog, d.events.protection} {
 		for at := range events {
@@ -61,6 +61,7 @@ func (b builder) buildFlows() []diagnose.Flow {
 
 func (b builder) buildPorts() []diagnose.Port {
 	for key, t := range b.series {
+		t.inherit(b.ended[key])
 		if b.isSwitch && key.signal.Kind == fabric.Counter {
 			b.rhythms[key.signal.Topic] = b.rhythms[key.signal.Topic].surer(t.rhythm())
 		}

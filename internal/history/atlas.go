@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -33,7 +34,8 @@ type atlas struct {
 	cables  []diagnose.Cable
 	peers   map[diagnose.Endpoint]diagnose.Endpoint
 	// lossless is the priority that most ports pause on.
-	lossless int
+	lossless   int
+	thresholds diagnose.Thresholds
 }
 
 // member is an expected system.
@@ -43,6 +45,8 @@ type member struct {
 	scrape, lastSeen float64
 	// counts is set if any of its ports gives pause counters.
 	counts bool
+	// fresh is set if it has lately been scraped only once, which gives no rate.
+	fresh bool
 	// queues maps a priority to its queue, where the switch states one.
 	queues map[int]string
 	peers  []string
@@ -75,6 +79,8 @@ func (r *reader) currentAtlas(ctx context.Context) (*atlas, error) {
 	b := r.batch()
 	r.askSystems(b, a)
 	r.askPorts(b, a)
+	r.askThreshold(b, "threshold:roce_paused_ticket:ratio", &a.thresholds.Ticket)
+	r.askThreshold(b, "threshold:roce_paused_page:ratio", &a.thresholds.Page)
 	b.instant(fmt.Sprintf("max by (%s) (timestamp(%s))", linkLabels, r.one(fabric.LinkInfo)), func(s *model.Sample) {
 		claims = append(claims, claimOf(s.Metric, unix(r.at)))
 	})
@@ -87,9 +93,33 @@ func (r *reader) currentAtlas(ctx context.Context) (*atlas, error) {
 		return nil, err
 	}
 	a.connect(append(claims, earlier...))
-	a.expires = r.at.Add(min(atlasLife, 100*time.Since(began)))
+	a.expires = r.at.Add(a.life(time.Since(began)))
 	r.atlas.Store(a)
 	return a, nil
+}
+
+// life keeps the reading of atlases to a hundredth of the time, or to a tenth while a system's
+// second scrape is awaited.
+func (a *atlas) life(took time.Duration) time.Duration {
+	for system := range a.answering {
+		if a.systems[system].fresh {
+			return min(atlasLife, 10*took)
+		}
+	}
+	return min(atlasLife, 100*took)
+}
+
+// askThreshold reads a level that the alert rules record, so that it is set in one place.
+func (r *reader) askThreshold(b *batch, name string, level *float64) {
+	// A recorded constant has the selector's labels only in a store that adds them to every series.
+	var unlabelled []string
+	for _, m := range r.matchers {
+		unlabelled = append(unlabelled, matcher.FindStringSubmatch(m)[1]+`=""`)
+	}
+	query := fmt.Sprintf("max(%[1]s{%[2]s} > 0) or max(%[1]s{%[3]s} > 0)", name, strings.Join(r.matchers, ","), strings.Join(unlabelled, ","))
+	b.instant(query, func(s *model.Sample) {
+		*level = float64(s.Value)
+	})
 }
 
 // answering returns the systems that answer now.
@@ -133,6 +163,7 @@ func (r *reader) askSystems(b *batch, a *atlas) {
 	b.samples(over(info, statusRange), func(s *model.SampleStream) {
 		system := scraped(s.Metric, seconds(last(s.Values)))
 		system.scrape = max(system.scrape, typicalGap(s.Values))
+		system.fresh = system.scrape == 0
 	})
 	b.instant(fmt.Sprintf("max by (system) (max_over_time(%s))", over(r.one(fabric.SwitchLastUpdate), expectFor)), func(s *model.Sample) {
 		a.member(label(s.Metric, "system")).lastSeen = min(float64(s.Value), unix(r.at))
@@ -233,7 +264,7 @@ func (a *atlas) state(system string) diagnose.State {
 	switch {
 	case !a.answering[system]:
 		return diagnose.Silent
-	case !a.systems[system].counts:
+	case !a.systems[system].counts || a.systems[system].fresh:
 		return diagnose.Blind
 	}
 	return diagnose.Answering

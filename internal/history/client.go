@@ -19,6 +19,7 @@ import (
 	"github.com/prometheus/client_golang/api"
 	promapi "github.com/prometheus/client_golang/api/prometheus/v1"
 	"github.com/prometheus/common/config"
+	"github.com/prometheus/common/model"
 	"golang.org/x/net/http/httpguts"
 
 	"roce_exporter/internal/diagnose"
@@ -104,19 +105,22 @@ func httpSettings(options Options, user *url.Userinfo) (config.HTTPClientConfig,
 		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) {
 			return settings, fmt.Errorf(`header %d must look like "Name: value"`, i+1)
 		}
+		if strings.EqualFold(name, "Authorization") {
+			scheme, credentials, _ := strings.Cut(value, " ")
+			settings.Authorization = &config.Authorization{Type: scheme, Credentials: config.Secret(credentials)}
+			continue
+		}
 		headers.Headers[name] = config.Header{Secrets: append(headers.Headers[name].Secrets, config.Secret(value))}
 	}
-	if err := headers.Validate(); err != nil {
-		return settings, fmt.Errorf("%w (credentials belong in the HTTP config file)", err)
-	}
 	settings.HTTPHeaders = headers
-	return settings, nil
+	return settings, headers.Validate()
 }
 
 // Close ends the idle connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Read returns what was measured up to a moment.
+// Read returns what was measured up to a moment. The zero time is the present by the server's
+// clock, which is the one that stamps the samples.
 func (c *Client) Read(ctx context.Context, at time.Time) (diagnose.Input, error) {
 	r := &reader{Client: c, at: at}
 	in, err := r.read(ctx)
@@ -137,6 +141,11 @@ type reader struct {
 }
 
 func (r *reader) read(ctx context.Context) (in diagnose.Input, err error) {
+	if r.at.IsZero() {
+		if r.at, err = r.now(ctx); err != nil {
+			return in, err
+		}
+	}
 	if r.roster, err = r.readRoster(ctx); err != nil {
 		return in, err
 	}
@@ -153,13 +162,29 @@ func (r *reader) read(ctx context.Context) (in diagnose.Input, err error) {
 	return r.assemble(details), nil
 }
 
+func (c *Client) now(ctx context.Context) (time.Time, error) {
+	result, _, _, err := c.api.Query(ctx, "vector(time())", time.Time{})
+	if err != nil {
+		return time.Time{}, err
+	}
+	vector, _ := result.(model.Vector)
+	if len(vector) != 1 {
+		return time.Time{}, errors.New("the server does not tell its time")
+	}
+	return timeOf(float64(vector[0].Value)), nil
+}
+
 type queryError struct {
 	address string
 	cause   error
 }
 
 func (e queryError) Error() string {
-	return text.Printable(fmt.Sprintf("querying %s: %v", e.address, e.cause))
+	hint := ""
+	if failure, ok := errors.AsType[*promapi.Error](e.cause); ok && failure.Type == promapi.ErrBadResponse {
+		hint = " (the answer is not that of a Prometheus API)"
+	}
+	return text.Printable(fmt.Sprintf("querying %s: %v%s", e.address, e.cause, hint))
 }
 
 func (e queryError) Unwrap() error { return e.cause }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -31,7 +32,9 @@ type details struct {
 // record holds the samples of one system.
 type record struct {
 	series map[seriesKey]*track
-	ports  map[string]bool
+	// ended holds the series that are no longer scraped, or whose collector has lost the switch.
+	ended map[seriesKey]*track
+	ports map[string]bool
 	// rhythms is kept by topic, since a switch refreshes its port, pause and queue counters apart.
 	rhythms map[string]rhythm
 	speeds  map[string]float64
@@ -127,26 +130,56 @@ func (r *reader) keeper(d *details) func(*model.SampleStream) {
 	return func(s *model.SampleStream) {
 		at, c, scrape := endpointOf(s.Metric), r.roster.collectors.of(s.Metric), typicalGap(s.Values)
 		signal := signals[nameOf(s.Metric)]
-		if signal == nil || overdue(now, seconds(last(s.Values)), scrape) || c != nil && !c.delivering(now) || r.chart.port(at).aside {
+		if signal == nil || r.chart.port(at).aside {
 			return
 		}
 		t := &track{series: newSeries(s.Values, c), source: sourceOf(s.Metric)}
 		if c != nil {
 			t.interval = c.interval
 		}
-		if scrape > 0 {
-			d.fastest = min(d.fastest, scrape)
-		}
 		key := seriesKey{signal: signal, port: at.Port}
 		if len(signal.Labels) > 1 {
 			key.lane = label(s.Metric, model.LabelName(signal.Labels[1]))
 		}
 		system := d.of(at.System)
+		if overdue(now, t.scraped, scrape) || c != nil && !c.delivering(now) {
+			system.retire(key, t)
+			return
+		}
+		if scrape > 0 {
+			d.fastest = min(d.fastest, scrape)
+		}
 		system.ports[at.Port] = true
-		if old := system.series[key]; old == nil || t.beats(old) {
-			system.series[key] = t
+		old := system.series[key]
+		if old == nil || t.beats(old) {
+			system.series[key], t = t, old
+		}
+		if t != nil {
+			system.retire(key, t)
 		}
 	}
+}
+
+// retire keeps a series that is not the one to read, if it reaches further back than others.
+func (r *record) retire(key seriesKey, t *track) {
+	if old := r.ended[key]; old == nil || len(t.points) > len(old.points) {
+		r.ended[key] = t
+	}
+}
+
+// inherit puts before a series what another collector read earlier, so that a restart under new
+// labels, as of a pod, does not cut the history short.
+func (t *track) inherit(earlier *track) {
+	if earlier == nil || len(t.points) == 0 {
+		return
+	}
+	var points []point
+	for _, p := range earlier.points {
+		if p.t < t.points[0].t-earlier.gap/2 {
+			points = append(points, p)
+		}
+	}
+	t.points, t.gap = append(points, t.points...), cmp.Or(t.gap, earlier.gap)
 }
 
 // beats prefers the series that is still being scraped, then the longer.
@@ -163,8 +196,9 @@ func (t *track) beats(other *track) bool {
 func (d *details) of(system string) *record {
 	if d.systems[system] == nil {
 		d.systems[system] = &record{
-			series: map[seriesKey]*track{}, ports: map[string]bool{}, rhythms: map[string]rhythm{}, speeds: map[string]float64{},
-			flows: map[diagnose.Flow]float64{}, devices: map[string]string{}, loops: map[string]diagnose.Loop{}, addresses: map[string][]string{},
+			series: map[seriesKey]*track{}, ended: map[seriesKey]*track{}, ports: map[string]bool{}, rhythms: map[string]rhythm{},
+			speeds: map[string]float64{}, flows: map[diagnose.Flow]float64{}, devices: map[string]string{},
+			loops: map[string]diagnose.Loop{}, addresses: map[string][]string{},
 		}
 	}
 	return d.systems[system]

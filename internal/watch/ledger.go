@@ -32,6 +32,8 @@ type entry struct {
 	// named is when a diagnosis last gave this origin, and worst when it last gave this severity and kind.
 	named, worst time.Time
 	ports        map[diagnose.Endpoint]involvement
+	// replaced is set once another entry explains the same victims better.
+	replaced bool
 }
 
 type involvement struct {
@@ -39,9 +41,9 @@ type involvement struct {
 	seen time.Time
 }
 
-// update enters a report's incidents, and returns it with all that are open.
+// update enters a report's incidents, and returns it with all that are open. Times come from now
+// and not from the report, since only a monotonic clock never jumps.
 func (l *ledger) update(report diagnose.Report, now time.Time) diagnose.Report {
-	l.expire(report, now)
 	// Exact matches go first, so that no looser one takes their entry.
 	fresh := report.Incidents
 	for _, matches := range []func(*entry, diagnose.Incident) bool{(*entry).hasOrigin, (*entry).hasCause} {
@@ -53,6 +55,7 @@ func (l *ledger) update(report diagnose.Report, now time.Time) diagnose.Report {
 			return i >= 0
 		})
 	}
+	l.expire(report, now)
 	for _, in := range fresh {
 		l.admit(in, now)
 	}
@@ -86,12 +89,12 @@ func (l *ledger) admit(in diagnose.Incident, now time.Time) {
 	e.Since = now
 	e.renew(in, now)
 	l.open = slices.DeleteFunc(l.open, func(old *entry) bool {
-		replaced := old.LastSeen != now && old.Priority == e.Priority &&
+		old.replaced = old.LastSeen != now && old.Priority == e.Priority &&
 			old.Confidence == diagnose.Low && gravity(old.Incident) <= gravity(in) && e.involves(old.Victims)
-		if replaced {
+		if old.replaced {
 			l.log("incident replaced", old)
 		}
-		return replaced
+		return old.replaced
 	})
 	l.open = append(l.open, e)
 	l.log("incident opened", e)

@@ -24,10 +24,11 @@ const (
 
 var (
 	errNotYet = errors.New("no diagnosis has finished yet")
+	errEmpty  = errors.New("no series of roce_exporter are in Prometheus: check its URL and the selector")
 	errStale  = errors.New("the last diagnosis is out of date: Prometheus is slow to answer")
 )
 
-// Source gives the input of a diagnosis. A *history.Client is one.
+// Source gives the input of a diagnosis. The zero time is the present. A *history.Client is one.
 type Source interface {
 	Read(ctx context.Context, at time.Time) (diagnose.Input, error)
 }
@@ -86,9 +87,13 @@ func (w *Watcher) Run(ctx context.Context) {
 func (w *Watcher) diagnose(ctx context.Context, now time.Time) {
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	in, err := w.options.Source.Read(limited, now)
+	// This machine's clock may differ from the one that stamps the samples.
+	in, err := w.options.Source.Read(limited, time.Time{})
 	if ctx.Err() != nil {
 		return
+	}
+	if err == nil && len(in.Systems) == 0 {
+		err = errEmpty
 	}
 	before := w.latest.Load()
 	wasFailing := before.err != nil && !errors.Is(before.err, errNotYet)
