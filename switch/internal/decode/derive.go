@@ -33,7 +33,7 @@ func (s *Store) derive(now moment) {
 		s.derived.aliases, s.derived.announced = map[string]string{}, map[string]string{}
 		for port, alias := range aliases {
 			s.derived.aliases[alias] = max(port[0], s.derived.aliases[alias])
-			s.derived.announced[policy.PeerPortName(alias)] = s.derived.aliases[alias]
+			s.derived.announced[fabric.FullPortName(alias)] = s.derived.aliases[alias]
 		}
 	}
 	in.Roles = s.findPorts(now)

@@ -10,8 +10,7 @@ import (
 
 var (
 	// NX-OS can follow its name with the chassis serial number.
-	serialSuffix  = regexp.MustCompile(`\([0-9A-Za-z]+\)$`)
-	shortEthernet = regexp.MustCompile(`^(?i:eth(?:ernet)?)(\d+(?:/\d+)+)$`)
+	serialSuffix = regexp.MustCompile(`\([0-9A-Za-z]+\)$`)
 	// lldpd describes a port by its name alone, and lldpad as "Interface 5 as ens1f0".
 	describedName = regexp.MustCompile(`^(?:Interface +\d+ as )?((?:Eth|[a-z])[A-Za-z_-]*\d[\w./-]*)$`)
 )
@@ -56,11 +55,6 @@ func newPeer(system, portID, description string) peer {
 			p.port = match[1]
 		}
 	}
-	p.port = PeerPortName(p.port)
+	p.port = fabric.FullPortName(p.port)
 	return p
-}
-
-// PeerPortName spells out a name such as Eth1/1.
-func PeerPortName(announced string) string {
-	return shortEthernet.ReplaceAllString(announced, "Ethernet$1")
 }

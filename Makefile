@@ -1,0 +1,26 @@
+.DEFAULT_GOAL := help
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo unknown)
+REVISION := $(shell git rev-parse HEAD 2>/dev/null)
+STAMP := github.com/prometheus/common/version
+GO_BUILD = CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X $(STAMP).Version=$(VERSION) -X $(STAMP).Revision=$(REVISION)'
+
+.PHONY: help
+help: ## List these targets
+	@grep -hE '^[a-z-]+:.*## ' $(MAKEFILE_LIST) | sort | sed -E 's/:.*## /\t/' | awk -F '\t' '{printf "%-16s %s\n", $$1, $$2}'
+
+.PHONY: build
+build: ## Build bin/roce_exporter
+	$(GO_BUILD) -o bin/roce_exporter ./cmd/roce_exporter
+
+.PHONY: test
+test: ## Run the tests. Those that need a program which is not installed are skipped (TEST_FLAGS=-v says why)
+	go test $(TEST_FLAGS) ./...
+
+.PHONY: lint
+lint: ## Check types, and lint all code
+	go build ./...
+	go vet ./...
+	golangci-lint run
+
+include mk/*.mk

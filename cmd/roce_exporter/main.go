@@ -1,0 +1,17 @@
+// Command roce_exporter monitors lossless RoCEv2 fabrics: hosts, switches, and the pauses between them.
+package main
+
+import (
+	"os"
+
+	"roce_exporter/internal/cli"
+)
+
+func main() {
+	app := cli.New("roce_exporter", "Monitors the NICs and switches of a lossless RoCEv2 fabric for Prometheus.")
+	host := addHostFlags(app)
+	addServe(app, host)
+	addDump(app, host)
+	addSnapshot(app, host)
+	os.Exit(app.Run(os.Args[1:]))
+}

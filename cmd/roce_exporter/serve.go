@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/alecthomas/kingpin/v2"
+
+	"roce_exporter/internal/audit"
+	"roce_exporter/internal/cli"
+	"roce_exporter/internal/daemon"
+	"roce_exporter/internal/history"
+)
+
+type serveCommand struct {
+	host       *hostFlags
+	audit      *audit.Options
+	prometheus *history.Options
+}
+
+func addServe(app *cli.App, host *hostFlags) {
+	s := &serveCommand{host: host}
+	command := app.AddServe(":14791", s.equip)
+	s.audit = addAuditFlags(command)
+	s.prometheus = addPrometheusFlags(command, "Diagnose the fabric continuously from this Prometheus-compatible API, and draw it on the fabric page.")
+}
+
+func addAuditFlags(command *kingpin.CmdClause) *audit.Options {
+	var o audit.Options
+	command.Flag("switch.all-queues", "Export every queue and priority of a switch, not just those that matter to RoCE.").BoolVar(&o.AllQueues)
+	return &o
+}
+
+func (s *serveCommand) equip(options *daemon.Options) (release func(), err error) {
+	if s.prometheus.URL != "" {
+		if options.History, err = history.New(*s.prometheus); err != nil {
+			return nil, cli.BadInput(err)
+		}
+	}
+	return s.host.equip(options, *s.audit)
+}

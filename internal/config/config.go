@@ -1,0 +1,153 @@
+// Package config reads the config file. It is strict, and its errors give the line and the key.
+package config
+
+import (
+	"slices"
+	"strings"
+
+	"roce_exporter/internal/fabric"
+	switches "roce_exporter/switch"
+)
+
+// Config is a file that has been checked. Nothing changes it afterwards.
+type Config struct {
+	Profiles fabric.Profiles
+	// Switches and ESXi are the file's targets, in its order.
+	Switches, ESXi []switches.Target
+	// Tables is nil if the file has no target and no table.
+	Tables *switches.Tables
+	// Cables holds both ends of each declared cable, by system and port.
+	Cables map[string]map[string]Cable
+	// Notices are about what the file says to no effect, or to another than it may seem.
+	Notices []string
+}
+
+// gnmicSections are the top-level keys of a gnmic config that a target cannot have.
+var gnmicSections = []string{
+	"inputs", "processors", "actions", "loader", "clustering", "api", "api-server", "gnmi-server", "tunnel-server",
+	"log", "log-file", "log-max-size", "log-max-backups", "log-compress", "debug", "format", "print-request", "no-prefix",
+	"proxy-from-env", "cluster-name", "instance-name", "file", "dir", "exclude", "proto-file", "proto-dir",
+}
+
+// loader holds what can be read only when the whole top level is known.
+type loader struct {
+	config     *Config
+	defaults   draft
+	targets    []node
+	tableFiles []string
+	tables     node
+	// documents are the config file and those that it names.
+	documents []*document
+}
+
+// Load reads a config file. With no path it returns an empty config.
+func Load(path string) (*Config, error) {
+	c := &Config{Cables: map[string]map[string]Cable{}}
+	if path == "" {
+		return c, nil
+	}
+	root, err := openDocument(path)
+	if err != nil {
+		return nil, err
+	}
+	l := loader{config: c, documents: []*document{root.document}}
+	if err := root.read(l.keys()); err != nil {
+		return nil, err
+	}
+	if err := l.readTargets(); err != nil {
+		return nil, err
+	}
+	for _, d := range l.documents {
+		c.Notices = append(c.Notices, d.notices...)
+	}
+	return c, nil
+}
+
+func (l *loader) keys() keys {
+	return l.defaults.inheritedKeys().with(l.defaults.addressKeys()).ignoring(gnmicSections...).with(keys{
+		"profiles":     func(n node) error { return n.each(l.config.addProfile) },
+		"cabling":      func(n node) error { return n.each(l.config.addCable) },
+		"targets":      l.listTargets,
+		"targets-file": l.listTargetsOfFile,
+		"table-files": func(n node) error {
+			l.tables = n
+			return into(&l.tableFiles, listOf(existingFile))(n)
+		},
+	})
+}
+
+func (l *loader) listTargets(n node) error {
+	entries, err := n.entries(0)
+	l.targets = append(l.targets, entries...)
+	return err
+}
+
+// listTargetsOfFile reads the format of gnmic's file loader: the entries of `targets`, with no heading.
+func (l *loader) listTargetsOfFile(n node) error {
+	path, err := existingFile(n)
+	if err != nil {
+		return err
+	}
+	root, err := openDocument(path)
+	if err != nil {
+		return n.wrap(err)
+	}
+	l.documents = append(l.documents, root.document)
+	entries, err := root.entries(0)
+	if len(entries) == 1 && strings.EqualFold(entries[0].key, "targets") {
+		return l.listTargets(entries[0])
+	}
+	l.targets = append(l.targets, entries...)
+	return err
+}
+
+func (l *loader) readTargets() (err error) {
+	if len(l.targets)+len(l.defaults.Addresses)+len(l.tableFiles) == 0 {
+		return nil
+	}
+	if l.config.Tables, err = switches.LoadTables(l.tableFiles...); err != nil {
+		return l.tables.wrap(err)
+	}
+	named := map[string]bool{}
+	for _, address := range l.defaults.Addresses {
+		d := l.defaults
+		d.Name, d.Addresses = address, []string{address}
+		if err := l.add(d, d.address, named); err != nil {
+			return err
+		}
+	}
+	for _, n := range l.targets {
+		d, err := l.defaults.readTarget(n)
+		if err == nil {
+			err = l.add(d, n, named)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loader) add(d draft, n node, named map[string]bool) error {
+	target, err := d.finish(n, l.config.Tables)
+	switch {
+	case err != nil:
+		return err
+	case named[target.Name]:
+		return n.errorf("an earlier target is named %q too", target.Name)
+	case target.OS == osESXi:
+		l.config.ESXi = append(l.config.ESXi, target)
+	default:
+		l.config.Switches = append(l.config.Switches, target)
+	}
+	named[target.Name] = true
+	return nil
+}
+
+// Only returns the config with just the targets that keep accepts.
+func (c *Config) Only(keep func(name string) bool) *Config {
+	drop := func(t switches.Target) bool { return !keep(t.Name) }
+	part := *c
+	part.Switches, part.ESXi = slices.DeleteFunc(slices.Clone(c.Switches), drop), slices.DeleteFunc(slices.Clone(c.ESXi), drop)
+	return &part
+}

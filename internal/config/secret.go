@@ -1,0 +1,67 @@
+package config
+
+import (
+	"os"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	switches "roce_exporter/switch"
+)
+
+const maxSecretBytes = 64 << 10
+
+// secretKeys returns the readers of NAME and NAME-file, of which a mapping may have one.
+func secretKeys(name string, field *switches.Secret) keys {
+	var set bool
+	once := func(parse func(node) (switches.Secret, error)) func(node) error {
+		return func(n node) error {
+			if set {
+				return n.errorf("only one of %s and %s-file can be set", name, name)
+			}
+			set = true
+			return into(field, parse)(n)
+		}
+	}
+	return keys{name: once(inlineSecret), name + "-file": once(fileSecret)}
+}
+
+// inlineSecret takes the value byte for byte, unless all of it is ${NAME}. No error quotes it.
+func inlineSecret(n node) (switches.Secret, error) {
+	value := n.yaml.Value
+	tagged := n.yaml.Style&yaml.TaggedStyle != 0 && n.yaml.Tag != "!!str"
+	if n.yaml.Kind != yaml.ScalarNode || tagged || value == "" && n.yaml.Style == 0 {
+		return "", n.errorf("is empty or starts with a character that YAML reserves: put it in single quotes")
+	}
+	if match := reference.FindStringSubmatch(value); match != nil && match[0] == value {
+		found, set := os.LookupEnv(match[1])
+		if !set {
+			return "", n.errorf("the environment variable %s is not set", match[1])
+		}
+		return switches.Secret(found), nil
+	}
+	if name, marked := strings.CutPrefix(value, "$"); marked && os.Getenv(name) != "" {
+		n.notice("is taken as it is written; to take it from the environment, write ${NAME} with the braces")
+	}
+	return switches.Secret(value), nil
+}
+
+// fileSecret drops only what an editor adds: a byte order mark and one final line ending.
+func fileSecret(n node) (switches.Secret, error) {
+	path, err := filePath(n)
+	if err != nil {
+		return "", err
+	}
+	data, err := readLimited(path, maxSecretBytes)
+	if err != nil {
+		return "", n.wrap(err)
+	}
+	secret := strings.TrimPrefix(string(data), "\ufeff")
+	if line, ended := strings.CutSuffix(secret, "\n"); ended {
+		secret = strings.TrimSuffix(line, "\r")
+	}
+	if secret == "" {
+		return "", n.errorf("%s is empty", path)
+	}
+	return switches.Secret(secret), nil
+}
