@@ -12,6 +12,8 @@ func main() {
 	host := addHostFlags(app)
 	addServe(app, host)
 	addDump(app, host)
+	addCheck(app, host)
+	addTop(app, host)
 	addSnapshot(app, host)
 	os.Exit(app.Run(os.Args[1:]))
 }
