@@ -155,6 +155,8 @@ func (p *port) checks() []check {
 		return tunnelChecks
 	case p.system.kind == fabric.Switch:
 		return switchChecks
+	case p.system.esxi != nil:
+		return esxiChecks
 	}
 	return hostChecks
 }

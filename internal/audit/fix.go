@@ -31,6 +31,7 @@ const (
 	setCNPPriority
 	setMTU
 	setClassMTU
+	enableDCBX
 )
 
 // fix is an action and its arguments. It becomes text only when someone is to read it.
@@ -47,7 +48,7 @@ const commandSeparator = " ; "
 // command fills in the platform's template, once for each class if it has {class} or {queue}.
 func (f fix) command(p *port) string {
 	template, ok := p.platform.commands[f.action]
-	if !ok && p.system.kind != fabric.Switch {
+	if !ok && p.system.kind != fabric.Switch && p.system.esxi == nil {
 		template = linuxCommands[f.action]
 	}
 	rdma := cmp.Or(f.rdma, p.firstRDMA())
@@ -64,6 +65,7 @@ func (f fix) command(p *port) string {
 		"{tos}", strconv.Itoa(f.dscp<<2 | ect0),
 		"{value}", strconv.Itoa(f.value),
 		"{flags}", f.classes.asFlags(),
+		"{mask}", f.classes.asMask(),
 	}
 	if !strings.Contains(template, "{class}") {
 		return strings.NewReplacer(arguments...).Replace(template)

@@ -15,6 +15,9 @@ type platform struct {
 }
 
 func platformOf(p *port) *platform {
+	if p.system.esxi != nil {
+		return esxiPlatform(p)
+	}
 	known := drivers[p.driver]
 	if p.system.kind == fabric.Switch {
 		known = switchSystems[p.system.os]

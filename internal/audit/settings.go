@@ -11,6 +11,8 @@ type system struct {
 	byName   map[string]*port
 	recent   *port
 	rdma     map[[2]string]*rdmaPort
+	// esxi is nil on any other system.
+	esxi moduleParameters
 
 	// What the ports that carry RoCE have between them.
 	lossless, losslessQueues, markingQueues classes
@@ -45,6 +47,7 @@ type nic struct {
 	rdma                    []*rdmaPort
 	driver, transport, bond string
 	firmwareDCBX, willing   bool
+	dcbxVersion             string
 	trustDSCP               optional
 	cnpDSCP, cnpPriority    optional
 	np, rp                  flags
@@ -118,6 +121,8 @@ func (sys *system) take(s fabric.Sample) {
 	switch s.Signal {
 	case fabric.SwitchInfo:
 		sys.os = s.Label("os")
+	case fabric.ESXiInfo, fabric.ESXiModuleParameter:
+		sys.takeESXi(s)
 	case fabric.RDMAPortInfo:
 		if name := s.Label("port"); name != "" {
 			p := sys.port(name)
@@ -179,6 +184,7 @@ func (n *nic) take(s fabric.Sample, value optional) {
 		n.cnpPriority = value
 	case fabric.DCBXInfo:
 		n.firmwareDCBX = s.Label("managed_by") == "firmware"
+		n.dcbxVersion = s.Label("version")
 	case fabric.DCBXWilling:
 		n.willing = value.on()
 	case fabric.DCQCNEnabled:

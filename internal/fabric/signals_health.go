@@ -6,7 +6,7 @@ const health topic = "The exporter's own health"
 var (
 	SystemInfo = health.gauge("roce_system_info", []string{"system_kind"}, "A host or switch that the exporter reads.")
 
-	SourceSuccess  = health.gauge("roce_source_success", []string{"source"}, "1 if the source (rdma, ethtool, dcb, gnmi or nxapi) answered. Hardware that is simply absent is no failure.")
+	SourceSuccess  = health.gauge("roce_source_success", []string{"source"}, "1 if the source (rdma, ethtool, dcb, gnmi, nxapi or esxi) answered. Hardware that is simply absent is no failure.")
 	SourceDuration = health.gauge("roce_source_duration_seconds", []string{"source"}, "How long the last read of the source took.")
 	SourceErrors   = health.counter("roce_source_errors_total", []string{"source", "reason"}, "Files, values, calls and streams that failed.")
 
