@@ -1,12 +1,16 @@
 FUZZTIME ?= 3s
 FUZZ_TARGETS := switch/internal/decode:FuzzResponse switch/internal/decode:FuzzJSONTree switch/internal/decode:FuzzScanner \
-	switch/internal/table:FuzzTableFile switch/internal/nxapi:FuzzParse switch:FuzzReplay
+	switch/internal/table:FuzzTableFile switch/internal/nxapi:FuzzParse switch:FuzzReplay \
+	nic/internal/snapshot:FuzzLoad nic/internal/snapshot:FuzzDCB
 
+# `go test -fuzz` would rebuild every dependency with coverage counters, which takes minutes.
 .PHONY: fuzz
 fuzz: ## Fuzz each of our decoders (FUZZTIME=3s for each)
 	@set -e; for target in $(FUZZ_TARGETS); do \
-		echo "$$target"; \
-		go test -run '^$$' -fuzz "^$${target#*:}$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 1s "./$${target%:*}"; \
+		package=$${target%:*}; program=$(CURDIR)/bin/fuzz/$$package.test; echo "$$target"; \
+		CGO_ENABLED=0 go test -c -vet=off -gcflags='roce_exporter/...=-d=libfuzzer' -o "$$program" "./$$package"; \
+		(cd "$$package" && "$$program" -test.run='^$$' -test.fuzz="^$${target#*:}$$" -test.fuzztime=$(FUZZTIME) \
+			-test.fuzzminimizetime=1s -test.fuzzcachedir="$$program.corpus"); \
 	done
 
 .PHONY: bench-decode
