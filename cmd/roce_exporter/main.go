@@ -15,5 +15,6 @@ func main() {
 	addCheck(app, host)
 	addTop(app, host)
 	addSnapshot(app, host)
+	addDiagnose(app)
 	os.Exit(app.Run(os.Args[1:]))
 }

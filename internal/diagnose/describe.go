@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"roce_exporter/internal/fabric"
 )
 
 // describe puts an incident into words.
@@ -20,7 +18,7 @@ func (d dossier) describe(in *Incident, roots []*exit) {
 	strongest := slices.MaxFunc(d.entering(), func(a, b *wait) int { return cmp.Compare(a.weight(), b.weight()) })
 	in.note(d.view.describeWait(strongest))
 	if len(roots) == 1 {
-		in.note(d.loopVerdict(roots[0]))
+		d.noteLoop(in, roots[0])
 		if d.view.mayBePaused(roots[0]) {
 			in.note("Its peer may be the cause: " + d.view.describeWait(roots[0].wait))
 		}
@@ -43,7 +41,11 @@ type words struct{ summary, remedy string }
 func wording(in Incident) words {
 	switch in.Kind {
 	case PauseStorm:
-		return words{"%s is sending a pause storm", "Shut its switch port, drain the host and reset the NIC."}
+		port := ""
+		if len(in.Path) > 0 && in.Path[0].From.System != "" {
+			port = " (" + in.Path[0].From.String() + ")"
+		}
+		return words{"%s is sending a pause storm", "Shut its switch port" + port + ", drain the host and reset the NIC."}
 	case SlowReceiver:
 		return words{"%s takes data in too slowly", "Check the NIC's PCIe width and speed, ACS and IOMMU settings, and NUMA placement."}
 	case Congestion:
@@ -102,42 +104,6 @@ func (e *exit) describe() string {
 		facts = append(facts, fmt.Sprintf("marks %.0f packets/s", e.rates.Marks.X))
 	}
 	return fmt.Sprintf("%s %s.", name(e.port), strings.Join(facts, ", "))
-}
-
-// loopVerdict names the first broken link of the DCQCN loop that runs through a congested port.
-func (o *origin) loopVerdict(root *exit) string {
-	var receiver Loop
-	if root.port.peer.onHost() {
-		receiver = root.port.peer.Loop
-	}
-	var handled, ignored Value
-	for _, b := range o.tree {
-		if b.from.onHost() {
-			handled, ignored = handled.plus(b.from.Loop.CNPsHandled), ignored.plus(b.from.Loop.CNPsIgnored)
-		}
-	}
-	marks := root.rates.Marks.or(receiver.MarksReceived)
-	switch {
-	case root.port.Mode == fabric.ModePFCOnly:
-		return "The profile is pfc-only: nothing but pauses slows the senders."
-	case !marks.Known:
-		return ""
-	case marks.X == 0 && !receiver.MarksReceived.positive():
-		return "DCQCN: the port marks nothing. ECN is off on its queue, starts above XOFF, or the packets are not ECN-capable."
-	case receiver.CNPsSent.Known && receiver.CNPsSent.X == 0:
-		return fmt.Sprintf("DCQCN: packets are marked, but %s sends no CNPs.", name(root.port.peer))
-	case ignored.X > handled.X:
-		return "DCQCN: the paused senders ignore their CNPs."
-	case handled.Known && handled.X == 0 && receiver.CNPsSent.positive():
-		return "DCQCN: CNPs are sent, but none reaches the paused senders."
-	case handled.positive():
-		return "DCQCN: packets are marked and senders react, but not enough."
-	}
-	return ""
-}
-
-func (v Value) plus(other Value) Value {
-	return Value{X: v.X + other.X, Known: v.Known || other.Known}
 }
 
 func (o *origin) noteEvents(in *Incident) {

@@ -215,7 +215,7 @@ func TestIncidentInFull(t *testing.T) {
 			"Seen for at least 60 s.",
 		},
 		Coverage: Coverage{Answering: 6, Expected: 6, Missing: []string{}},
-		Remedy:   "Shut its switch port, drain the host and reset the NIC.",
+		Remedy:   "Shut its switch port (leaf0 h0-2), drain the host and reset the NIC.",
 		Flows:    []Flow{{Destination: "192.0.2.2", BytesPerSecond: 2}},
 	}}
 	report := c.diagnose()
@@ -259,15 +259,20 @@ func TestEvidence(t *testing.T) {
 	marking := func(c *clos, receiver, sender Loop) {
 		c.incast(0, 3, 0.5, 1)
 		c.congest(at("leaf0", "h0-3"), 1<<20, 9000)
-		c.ports[nic("h0-3")].Loop, c.ports[nic("h1-0")].Loop = receiver, sender
+		c.ports[nic("h0-3")].Loop, c.ports[nic("h1-0")].Loop, c.ports[nic("h1-1")].Loop = receiver, sender, sender
 	}
 	none, some := Known(0), Known(100)
 	for want, set := range map[string]func(*clos){
-		"the port marks nothing":          func(c *clos) { c.incast(0, 3, 0.5, 1) },
-		"The profile is pfc-only":         func(c *clos) { c.incast(0, 3, 0.5, 1); c.ports[at("leaf0", "h0-3")].Mode = "pfc-only" },
-		"h0-3 eth0 sends no CNPs":         func(c *clos) { marking(c, Loop{CNPsSent: none}, Loop{}) },
-		"senders ignore their CNPs":       func(c *clos) { marking(c, Loop{CNPsSent: some}, Loop{CNPsHandled: none, CNPsIgnored: some}) },
-		"none reaches the paused senders": func(c *clos) { marking(c, Loop{CNPsSent: some}, Loop{CNPsHandled: none}) },
+		"the port marks nothing":    func(c *clos) { c.incast(0, 3, 0.5, 1) },
+		"The profile is pfc-only":   func(c *clos) { c.incast(0, 3, 0.5, 1); c.ports[at("leaf0", "h0-3")].Mode = "pfc-only" },
+		"h0-3 eth0 sends no CNPs":   func(c *clos) { marking(c, Loop{CNPsSent: none}, Loop{}) },
+		"senders ignore their CNPs": func(c *clos) { marking(c, Loop{CNPsSent: some}, Loop{CNPsHandled: none, CNPsIgnored: some}) },
+		"under half of them reach":  func(c *clos) { marking(c, Loop{CNPsSent: some}, Loop{CNPsHandled: Known(10)}) },
+		"ECN is off on its queue": func(c *clos) {
+			c.incast(0, 3, 0.5, 1)
+			c.ports[nic("h0-3")].Loop = Loop{MarksReceived: some, CNPsSent: some}
+			c.each(at("spine0", "leaf0"), func(r *Rates) { r.Marks = some })
+		},
 		"senders react":                   func(c *clos) { marking(c, Loop{CNPsSent: some}, Loop{CNPsHandled: some}) },
 		"spine0 has been silent for 40 s": func(c *clos) { c.storm(0, 3, 1); c.silence("spine0") },
 		"a bound from frame counts":       func(c *clos) { c.storm(0, 3, 1); c.framesOnly("") },

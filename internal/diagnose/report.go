@@ -61,6 +61,8 @@ type Incident struct {
 	Confidence Confidence `json:"confidence"`
 	Severity   Severity   `json:"severity"`
 	Summary    string     `json:"summary"`
+	// BrokenLink is set where congestion comes from a fault of DCQCN.
+	BrokenLink BrokenLink `json:"broken_link,omitempty"`
 	// Score is the paused share of the victims, summed. A shared victim counts in part.
 	Score float64 `json:"score"`
 	// Victims has hosts first, and is never nil.

@@ -1,0 +1,81 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+
+	"roce_exporter/internal/fabric"
+)
+
+// BrokenLink is the first link of the DCQCN loop that does not work.
+type BrokenLink string
+
+// The links, as the alert rules spell them.
+const (
+	NoMarks              BrokenLink = "no_marks"
+	NotificationPointOff BrokenLink = "notification_point_off"
+	CNPsLost             BrokenLink = "cnps_lost"
+	ReactionPointOff     BrokenLink = "reaction_point_off"
+)
+
+var mending = map[BrokenLink]words{
+	NoMarks:              {"nothing marks its packets", "Enable ECN on that queue, starting below the pause threshold, and check that senders' packets are ECN-capable."},
+	NotificationPointOff: {"its receiver sends no CNPs", "Enable DCQCN's notification point on the receiver: roce_exporter check there prints the command."},
+	CNPsLost:             {"its receiver's CNPs get lost", "Map the CNP DSCP to a strict-priority queue of its own on every hop."},
+	ReactionPointOff:     {"its senders ignore CNPs", "Enable DCQCN's reaction point on the senders: roce_exporter check there prints the command."},
+}
+
+// noteLoop judges the DCQCN loop that runs through a congested port. A broken one is the incident's stated cause.
+func (o *origin) noteLoop(in *Incident, root *exit) {
+	var evidence string
+	in.BrokenLink, evidence = o.judgeLoop(root)
+	in.note(evidence)
+	if in.BrokenLink != "" {
+		in.Summary += ": " + mending[in.BrokenLink].summary
+		in.Remedy = mending[in.BrokenLink].remedy
+	}
+}
+
+func (o *origin) judgeLoop(root *exit) (BrokenLink, string) {
+	var receiver Loop
+	if root.port.peer.onHost() {
+		receiver = root.port.peer.Loop
+	}
+	senders, allHeard := o.senders()
+	marks := root.rates.Marks.or(receiver.MarksReceived)
+	// Some switches leave their count at 0, so marks that arrive clear the port, unless the queues behind it make them.
+	markedBehind := slices.ContainsFunc(o.tree, func(b branch) bool { return o.view.rates(b.from).Marks.positive() })
+	switch {
+	case root.port.Mode == fabric.ModePFCOnly:
+		return "", "The profile is pfc-only: nothing but pauses slows the senders."
+	case !marks.Known:
+		return "", ""
+	case marks.X == 0 && (markedBehind || !receiver.MarksReceived.positive()):
+		return NoMarks, "DCQCN: the port marks nothing. ECN is off on its queue, starts above XOFF, or the packets are not ECN-capable."
+	case receiver.CNPsSent.Known && receiver.CNPsSent.X == 0:
+		return NotificationPointOff, fmt.Sprintf("DCQCN: packets are marked, but %s sends no CNPs.", name(root.port.peer))
+	case senders.CNPsIgnored.X > senders.CNPsHandled.X:
+		return ReactionPointOff, "DCQCN: the paused senders ignore their CNPs."
+	case allHeard && receiver.CNPsSent.positive() && senders.CNPsHandled.X+senders.CNPsIgnored.X < receiver.CNPsSent.X/2:
+		return CNPsLost, "DCQCN: CNPs are sent, but under half of them reach the paused senders."
+	case senders.CNPsHandled.X > receiver.CNPsSent.X/2:
+		return "", "DCQCN: packets are marked and senders react, but not enough."
+	}
+	return "", ""
+}
+
+// senders sums up the paused hosts' part in the loop, and says whether each of them tells it.
+func (o *origin) senders() (sum Loop, allHeard bool) {
+	allHeard = true
+	for _, b := range o.tree {
+		if b.from.onHost() {
+			sum.CNPsHandled, sum.CNPsIgnored = sum.CNPsHandled.plus(b.from.Loop.CNPsHandled), sum.CNPsIgnored.plus(b.from.Loop.CNPsIgnored)
+		}
+		allHeard = allHeard && b.from != nil && !b.from.node.isDarkSwitch() && (!b.from.onHost() || b.from.Loop.CNPsHandled.Known)
+	}
+	return sum, allHeard && sum.CNPsHandled.Known
+}
+
+func (v Value) plus(other Value) Value {
+	return Value{X: v.X + other.X, Known: v.Known || other.Known}
+}
