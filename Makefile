@@ -23,4 +23,8 @@ lint: ## Check types, and lint all code
 	go vet ./...
 	golangci-lint run
 
+.PHONY: docs
+docs: ## Write the metric reference from the catalogue
+	go test ./internal/fabric -run MetricReference -update
+
 include mk/*.mk

@@ -27,6 +27,8 @@ var gnmicSections = []string{
 	"inputs", "processors", "actions", "loader", "clustering", "api", "api-server", "gnmi-server", "tunnel-server",
 	"log", "log-file", "log-max-size", "log-max-backups", "log-compress", "debug", "format", "print-request", "no-prefix",
 	"proxy-from-env", "cluster-name", "instance-name", "file", "dir", "exclude", "proto-file", "proto-dir",
+	"enable-pprof", "pprof-addr", "target-buffer-size", "registered-extensions", "request-extensions", "use-tunnel-server",
+	"calculate-latency", "plugin-processors-path",
 }
 
 // loader holds what can be read only when the whole top level is known.

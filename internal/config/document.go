@@ -22,7 +22,7 @@ type document struct {
 	notices []string
 }
 
-const maxVisits = 2_000_000
+const maxVisits = 1_000_000
 
 // quotedAnchor matches what the parser repeats of a password that starts with an asterisk.
 var quotedAnchor = regexp.MustCompile(`unknown anchor '.*' referenced`)
