@@ -17,7 +17,7 @@ var (
 	PortOversizePackets = ports.counter("roce_port_oversize_packets_total", perPort, "Packets received that were longer than the MTU (rx_oversize_pkts_phy).")
 	PortCRCErrors       = ports.counter("roce_port_crc_errors_total", perPort, "Frames received with a bad checksum (rx_crc_errors_phy).")
 	PortSymbolErrors    = ports.counter("roce_port_symbol_errors_total", perPort, "Symbol errors that error correction did not mend (rx_pcs_symbol_err_phy).")
-	PortCorrectedBits   = ports.counter("roce_port_corrected_bits_total", perPort, "Bits that error correction mended (rx_corrected_bits_phy).")
+	PortCorrectedBits   = ports.counter("roce_port_fec_corrections_total", perPort, "Bits that error correction mended (rx_corrected_bits_phy).")
 	PortLinkFlaps       = ports.counter("roce_port_link_flaps_total", perPort, "Times that the link went down (link_down_events_phy).")
 )
 
