@@ -137,6 +137,12 @@ func TestFramesOnly(t *testing.T) {
 			one("ticket slow-receiver h0-3 eth0 low")},
 		{"incast with measured senders", func(c *clos) { c.incast(0, 3, 0.5, 1); c.framesOnly("leaf", "spine"); c.strip(noDepth, "") },
 			one("page congestion leaf0 h0-3 medium")},
+		{"ring whose watchdogs show only as drops", func(c *clos) {
+			c.ring(0.6, 0.35)
+			c.framesOnly("leaf", "spine")
+			c.strip(func(r *Rates) { r.Depth, r.Drops = Known(0), r.FramesReceived }, "leaf", "spine")
+			c.each(at("leaf1", "h1-3"), func(r *Rates) { r.Marks = Known(800) })
+		}, one("page suspected-deadlock leaf0 spine0 low")},
 		{"deadlock", func(c *clos) { c.ring(1, 0); c.framesOnly("") }, one("page deadlock leaf0 spine0 medium")},
 		{"times that stay 0 beside frames", func(c *clos) {
 			c.storm(0, 3, 1)

@@ -85,7 +85,7 @@ func (v *view) choose(s *switchView, in ingress) *junction {
 	}
 	if in.descending {
 		// Routes in a Clos do not go down and then up, unless something is badly wrong.
-		blocked, roots = v.prefer(blocked, roots, (*exit).descends)
+		blocked, roots = v.prefer(blocked, roots, func(e *exit) bool { return e.descends() || e.blocked && e.wait.dropping })
 	}
 	return v.settle(s, blocked, roots)
 }

@@ -46,6 +46,8 @@ type wait struct {
 	moved Value
 	// flowing is set where this very priority is seen to move.
 	flowing, stalled bool
+	// dropping is set where a queue that is not at line rate drops packets, as under a watchdog whose count is not seen.
+	dropping bool
 	// near and far are what `from` and `to` each say of the share, measured or as a bound.
 	near, far Value
 	disputed  bool
@@ -139,6 +141,7 @@ func (v *view) weigh(from, to *port) wait {
 		own = total
 	}
 	w.moved, w.flowing = own.or(total), own.atLeast(trickle)
+	w.dropping = near.Drops.positive() && w.moved.below(saturated)
 
 	if w.basis == Measured {
 		w.stalled = w.share >= stallShare && w.moved.below(trickle) || w.share >= 0.95 && !own.Known
@@ -154,7 +157,7 @@ func (w *wait) tighten(sent, depth Value) {
 	// Microbursts on a link that is nearly idle can also make many frames, but they move some bytes.
 	w.stalled = w.share >= stallShare && (w.moved.below(trickle/10) || w.moved.below(trickle) && depth.positive())
 	// A port with a standing queue is sending whenever it is not paused.
-	if w.stalled || depth.atLeast(standingQueue) && w.moved.below(saturated) {
+	if w.stalled || depth.atLeast(standingQueue) && w.moved.below(saturated) || w.dropping && w.share >= 0.5 {
 		w.basis = Backed
 	}
 }

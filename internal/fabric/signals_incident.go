@@ -8,7 +8,7 @@ var (
 	DiagnosisLastSuccess = incidents.gauge("roce_diagnosis_last_success_timestamp_seconds", perSystem, "When a diagnosis last succeeded.")
 	DiagnosisCoverage    = incidents.gauge("roce_diagnosis_coverage_ratio", perSystem, "Share of the expected systems whose data the last diagnosis had.")
 
-	IncidentInfo    = incidents.gauge("roce_incident_info", with(perPriority, "kind", "confidence", "severity"), "An open incident, at its origin. The severity is page or ticket.")
+	IncidentInfo    = incidents.gauge("roce_incident_info", with(perPriority, "kind", "confidence", "severity", "broken_link"), "An open incident, at its origin. The severity is page or ticket. broken_link is set where a fault of DCQCN is the cause.")
 	IncidentVictims = incidents.gauge("roce_incident_victims", perPriority, "How many ports the incident holds paused.")
 	IncidentPort    = incidents.gauge("roce_incident_port_info", with(perPriority, "affected_system", "affected_port", "role"), "A port whose trouble the incident explains. The role is origin, victim (it is paused) or relay (it passes the pause on).")
 )

@@ -144,17 +144,23 @@ func (e *entry) renew(in diagnose.Incident, now time.Time) {
 	case stillNamed:
 		e.named, in.Endpoint = now, e.Endpoint
 	case now.Sub(e.named) <= hold || guess && now.Sub(e.named) <= diagnose.EventMemory:
-		in.Endpoint, in.Kind, in.Summary, in.Remedy = e.Endpoint, e.Kind, e.Summary, e.Remedy
+		in.Endpoint = e.Endpoint
+		e.lendWords(&in)
 	default:
 		e.named = now
 	}
 	if gravity(in) < gravity(e.Incident) && now.Sub(e.worst) <= hold {
-		in.Severity, in.Kind, in.Summary, in.Remedy = e.Severity, e.Kind, e.Summary, e.Remedy
+		in.Severity = e.Severity
+		e.lendWords(&in)
 	} else {
 		e.worst = now
 	}
 	e.Incident = in
 	e.notePorts(now)
+}
+
+func (e *entry) lendWords(in *diagnose.Incident) {
+	in.Kind, in.BrokenLink, in.Summary, in.Remedy = e.Kind, e.BrokenLink, e.Summary, e.Remedy
 }
 
 func gravity(in diagnose.Incident) int {
@@ -197,7 +203,7 @@ func (l *ledger) readings() []fabric.Reading {
 	for _, e := range l.open {
 		priority := strconv.Itoa(e.Priority)
 		samples := append(bySystem[e.System],
-			fabric.IncidentInfo.Sample(1, e.Port, priority, string(e.Kind), string(e.Confidence), string(e.Severity)),
+			fabric.IncidentInfo.Sample(1, e.Port, priority, string(e.Kind), string(e.Confidence), string(e.Severity), string(e.BrokenLink)),
 			fabric.IncidentVictims.Sample(float64(len(e.Victims)), e.Port, priority))
 		for _, port := range slices.SortedFunc(maps.Keys(e.ports), diagnose.Endpoint.Compare) {
 			samples = append(samples, fabric.IncidentPort.Sample(1, e.Port, priority, port.System, port.Port, e.ports[port].role))

@@ -130,7 +130,7 @@ const down = "roce_diagnosis_up central[] 0"
 var (
 	calm     = []string{"roce_diagnosis_up central[] 1", "roce_diagnosis_coverage_ratio central[] 1"}
 	storming = slices.Concat(calm, []string{
-		"roce_incident_info gpu1[eth0 3 pause-storm high page] 1",
+		"roce_incident_info gpu1[eth0 3 pause-storm high page ] 1",
 		"roce_incident_victims gpu1[eth0 3] 2",
 		"roce_incident_port_info gpu1[eth0 3 gpu1 eth0 origin] 1",
 		"roce_incident_port_info gpu1[eth0 3 gpu2 eth0 victim] 1",

@@ -16,8 +16,10 @@ func pauseScenarios() []Scenario {
 		{Name: "storm-protection", Description: "A stuck NIC pauses for 8 s, then gives up and drops.", Length: short, layout: allMLX5, inject: stormProtection},
 		{Name: "slow-receiver", Description: "A host takes data more slowly than it is sent, as with a narrow PCIe link.", Length: long, inject: slowReceiver},
 		{Name: "incast", Description: "Hundreds of connections converge on one host, more than DCQCN can slow, and pause spreads.", Length: long, inject: incast},
+		{Name: "slow-uplink", Description: "An uplink comes up below its speed, and two hosts' connections are hashed onto it.", Length: long, inject: slowUplink},
 		{Name: "deadlock", Description: "Two detours close a ring of queues, which stays locked after they end.", Length: short, inject: deadlock},
 		{Name: "deadlock-watchdog", Description: "The same ring, which watchdogs break and the detours close again and again.", Length: short, inject: recurringDeadlock},
+		{Name: "two-storms", Description: "Two NICs under different leaves storm at once, and share victims.", Length: short, inject: twoStorms},
 		{Name: "two-causes", Description: "A storm, and at the same time an incast under another leaf.", Length: long, inject: twoCauses},
 	}
 }
@@ -102,6 +104,19 @@ func incast(st *stage) {
 	st.blameCongestion(facing(receiver))
 }
 
+func slowUplink(st *stage) {
+	leaves, spine := st.shuffled(st.Leaves), pick(st, st.Spines...)
+	uplink, speed := leaves[0].PortTo(spine), st.Hosts[0].Ports[0].Speed
+	st.onFault(func() { uplink.Speed, uplink.Peer.Speed = speed, speed })
+	for _, far := range leaves[1:3] {
+		st.AddFlow(model.Flow{
+			From: st.hostOn(leaves[0]), To: st.hostOn(far), Via: []*model.Device{leaves[0], spine, far},
+			Rate: st.between(0.55, 0.65) * speed, QueuePairs: 128,
+		})
+	}
+	st.blameCongestion(uplink)
+}
+
 func (st *stage) blameCongestion(p *model.Port) {
 	st.blame(Cause{Mode: Incast, Faulty: places(p), Origins: places(p)})
 }
@@ -139,6 +154,13 @@ func deadlock(st *stage) {
 }
 
 func recurringDeadlock(st *stage) { st.lockRing(0) }
+
+func twoStorms(st *stage) {
+	storm(st)
+	other := st.hostWhere(func(d *model.Device) bool { return d.Leaf() != st.Device(st.causes[0].Origins[0].System).Leaf() })
+	st.converge(other, st.senders(other, 2), st.between(0.1, 0.4), model.Flow{})
+	st.stick(other, Storm, true)
+}
 
 func twoCauses(st *stage) {
 	// The second job has a leaf to itself, or the storm would stop it too.

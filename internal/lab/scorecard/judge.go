@@ -1,6 +1,7 @@
 package scorecard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -9,7 +10,15 @@ import (
 )
 
 // wanted is an alert that is right for a failure mode.
-type wanted struct{ name, brokenLink string }
+type wanted struct {
+	name string
+	// detail is its broken_link or its check, where not every one will do.
+	detail string
+}
+
+func (w wanted) matches(a Alert) bool {
+	return a.Labels["alertname"] == w.name && (w.detail == "" || w.detail == cmp.Or(a.Labels["broken_link"], a.Labels["check"]))
+}
 
 // rightAlerts is the table of docs/alerts.md.
 var rightAlerts = map[scenario.Mode][]wanted{
@@ -26,7 +35,7 @@ var rightAlerts = map[scenario.Mode][]wanted{
 	scenario.ReactionOff:     {{"RoCEDCQCNMissing", "reaction_point_off"}},
 	scenario.LossyClass:      {{name: "RoCELossyClass"}},
 	scenario.Headroom:        {{name: "RoCELosslessDrops"}},
-	scenario.PFCMismatch:     {{name: "RoCEPFCMismatch"}},
+	scenario.PFCMismatch:     {{name: "RoCEPFCMismatch"}, {"RoCESettingWrong", "pfc"}},
 	scenario.GlobalPause:     {{name: "RoCEGlobalPause"}},
 	scenario.MTUMismatch:     {{name: "RoCEMTUMismatch"}},
 	scenario.TunnelQoS:       {{name: "RoCEClassLost"}},
@@ -35,11 +44,28 @@ var rightAlerts = map[scenario.Mode][]wanted{
 	scenario.SilentSwitch:    {{name: "RoCESwitchSilent"}},
 }
 
+// rightKinds gives the kinds of incident that are right for a failure mode.
+var rightKinds = map[scenario.Mode][]diagnose.Kind{
+	scenario.Storm:           {diagnose.PauseStorm},
+	scenario.Watchdog:        {diagnose.PauseStorm},
+	scenario.StormProtection: {diagnose.PauseStorm},
+	scenario.SlowReceiver:    {diagnose.SlowReceiver},
+	scenario.Incast:          {diagnose.Congestion},
+	scenario.Deadlock:        {diagnose.Deadlock, diagnose.SuspectedDeadlock},
+}
+
+// namesMode reports whether an incident says what is wrong, by its kind or by its broken link.
+func namesMode(in diagnose.Incident, mode scenario.Mode) bool {
+	return slices.Contains(rightKinds[mode], in.Kind) || slices.Contains(rightAlerts[mode], wanted{"RoCEDCQCNMissing", string(in.BrokenLink)})
+}
+
 // Verdict is an outcome held against the truth.
 type Verdict struct {
 	// Alerted counts the faults that raised their alert, and Located those whose alert named the
 	// faulty device or the origin of its pause.
 	Alerted, Located Ratio
+	// Explained counts the faults that were located so, or by an incident of the right kind.
+	Explained Ratio
 	// Paged counts the urgent faults that paged, by a rule or by an incident.
 	Paged Ratio
 	// Device and Port count the pause origins that the diagnosis named.
@@ -48,6 +74,10 @@ type Verdict struct {
 	FalsePages, FalseTickets Ratio
 	// Overconfident counts runs in which any diagnosis gave a wrong origin with high confidence.
 	Overconfident Ratio
+	// Bystanders counts runs with a fault in which any diagnosis paged for a device that was no origin.
+	Bystanders Ratio
+	// WrongLink counts runs in which the last diagnosis blamed a link of DCQCN that works.
+	WrongLink Ratio
 
 	// The same counts for the baselines.
 	FrameRateAlerted, FrameRateFalsePages Ratio
@@ -78,6 +108,8 @@ func (o *Outcome) Judge() Verdict {
 	}
 	if o.Scenario.Healthy {
 		o.judgeQuiet(&v)
+	} else {
+		o.judgeBlame(&v)
 	}
 	wrong := o.overconfident()
 	if v.Overconfident.count(wrong != ""); wrong != "" {
@@ -94,18 +126,21 @@ func (o *Outcome) judgeAlerts(v *Verdict, cause scenario.Cause) {
 	var alerted, located, paged bool
 	guilty := slices.Concat(cause.Faulty, cause.Origins)
 	for _, a := range o.Alerts {
-		if slices.Contains(rightAlerts[cause.Mode], wanted{a.Labels["alertname"], a.Labels["broken_link"]}) {
+		if slices.ContainsFunc(rightAlerts[cause.Mode], func(w wanted) bool { return w.matches(a) }) {
 			alerted = true
 			located = located || hasSystem(guilty, a.Labels["system"])
 			paged = paged || a.Labels["severity"] == "page"
 		}
 	}
+	explained := located
 	for _, incident := range o.incidents() {
+		explained = explained || namesMode(incident, cause.Mode) && hasSystem(guilty, incident.System)
 		paged = paged || incident.Severity == diagnose.Page && hasSystem(guilty, incident.System)
 	}
 
 	v.Alerted.count(alerted)
 	v.Located.count(located)
+	v.Explained.count(explained)
 	v.FrameRateAlerted.count(o.Baseline.FrameRatePages > 0)
 	switch {
 	case !alerted:
@@ -144,6 +179,31 @@ func (o *Outcome) judgeOrigin(v *Verdict, cause scenario.Cause) {
 	}
 	v.MostPausedDevice.count(slices.ContainsFunc(ends, func(p scenario.Place) bool { return hasSystem(cause.Origins, p.System) }))
 	v.MostPausedPort.count(slices.ContainsFunc(ends, func(p scenario.Place) bool { return slices.Contains(cause.Origins, p) }))
+}
+
+// judgeBlame looks for what the diagnosis says beyond the truth. "At or beyond" blames nobody.
+func (o *Outcome) judgeBlame(v *Verdict) {
+	var guilty []scenario.Place
+	for _, cause := range o.Run.Causes {
+		guilty = slices.Concat(guilty, cause.Origins, cause.Faulty)
+	}
+	incidents := o.incidents()
+	i := slices.IndexFunc(incidents, func(in diagnose.Incident) bool {
+		return in.Severity == diagnose.Page && in.Kind != diagnose.Unobserved && !hasSystem(guilty, in.System)
+	})
+	if v.Bystanders.count(i >= 0); i >= 0 {
+		v.miss("%s at %v pages, and is no origin", incidents[i].Kind, incidents[i].Endpoint)
+	}
+
+	incidents = o.Reports[len(o.Reports)-1].Incidents
+	i = slices.IndexFunc(incidents, func(in diagnose.Incident) bool {
+		return in.BrokenLink != "" && !slices.ContainsFunc(o.Run.Causes, func(c scenario.Cause) bool {
+			return slices.Contains(rightAlerts[c.Mode], wanted{"RoCEDCQCNMissing", string(in.BrokenLink)})
+		})
+	})
+	if v.WrongLink.count(i >= 0); i >= 0 {
+		v.miss("the diagnosis wrongly says %s", incidents[i].BrokenLink)
+	}
 }
 
 func (o *Outcome) judgeQuiet(v *Verdict) {
