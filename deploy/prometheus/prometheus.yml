@@ -12,15 +12,22 @@ alerting:
     - static_configs:
         - targets: [alertmanager.example:9093]
 
+# With honor_labels, a target label of your own, such as `role` or `port`, does not displace the exporter's.
 scrape_configs:
   - job_name: roce-hosts
+    honor_labels: true
     static_configs:
       - targets: [gpu1.example:14791, gpu2.example:14791]
 
-  # One scrape for each switch. The exporter lists its own address, with the switch as `__param_target`.
+  # One scrape for each switch. The exporter lists them, each at its own address.
   - job_name: roce-switches
+    honor_labels: true
     http_sd_configs:
       - url: http://roce-exporter.example:14791/targets
-    relabel_configs:
-      - source_labels: [__param_target]
-        target_label: instance
+
+  # The central exporter itself: its reloads and its diagnosis.
+  - job_name: roce-central
+    honor_labels: true
+    metrics_path: /metrics/self
+    static_configs:
+      - targets: [roce-exporter.example:14791]
