@@ -16,7 +16,7 @@ type roster struct {
 func newRoster(byName map[string]*member) *roster {
 	r := &roster{byName: byName, byHost: map[string]*member{}}
 	for name, m := range byName {
-		full, short := hostNames(name)
+		full, short := fabric.SystemKeys(name)
 		for _, key := range []string{full, short} {
 			if other, taken := r.byHost[key]; taken && other != m {
 				r.byHost[key] = nil
@@ -28,15 +28,9 @@ func newRoster(byName map[string]*member) *roster {
 	return r
 }
 
-func hostNames(name string) (full, short string) {
-	full = strings.ToLower(name)
-	short, _, _ = strings.Cut(full, ".")
-	return full, short
-}
-
 // announcing returns the member that LLDP calls by this name, or nil. Two domains are two systems.
 func (r *roster) announcing(name string) *member {
-	full, short := hostNames(name)
+	full, short := fabric.SystemKeys(name)
 	if m, ok := r.byHost[full]; ok {
 		return m
 	}

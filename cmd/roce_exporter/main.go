@@ -12,6 +12,7 @@ func main() {
 	host := addHostFlags(app)
 	addServe(app, host)
 	addDump(app, host)
+	addProbe(app)
 	addCheck(app, host)
 	addTop(app, host)
 	addSnapshot(app, host)

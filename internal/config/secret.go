@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"strings"
 
@@ -46,22 +47,27 @@ func inlineSecret(n node) (switches.Secret, error) {
 	return switches.Secret(value), nil
 }
 
-// fileSecret drops only what an editor adds: a byte order mark and one final line ending.
 func fileSecret(n node) (switches.Secret, error) {
 	path, err := filePath(n)
 	if err != nil {
 		return "", err
 	}
+	secret, err := ReadSecret(path)
+	return secret, n.wrap(err)
+}
+
+// ReadSecret drops only what an editor adds to a file: a byte order mark and one final line ending.
+func ReadSecret(path string) (switches.Secret, error) {
 	data, err := readLimited(path, maxSecretBytes)
 	if err != nil {
-		return "", n.wrap(err)
+		return "", err
 	}
 	secret := strings.TrimPrefix(string(data), "\ufeff")
 	if line, ended := strings.CutSuffix(secret, "\n"); ended {
 		secret = strings.TrimSuffix(line, "\r")
 	}
 	if secret == "" {
-		return "", n.errorf("%s is empty", path)
+		return "", fmt.Errorf("%s is empty", path)
 	}
 	return switches.Secret(secret), nil
 }

@@ -62,9 +62,11 @@ func (p *Poller) post(ctx context.Context, method, command string) ([]byte, erro
 	switch code := response.StatusCode; {
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		return nil, link.Faultf(link.Login, "HTTP %d %s", code, http.StatusText(code))
+	case code >= http.StatusMultipleChoices && code < http.StatusBadRequest:
+		return nil, link.Faultf(link.Connect, "HTTP %d %s (redirects are not followed; check the URL)", code, http.StatusText(code))
 	// A command's own failure may come as one of these, with its reason in the body.
 	case code != http.StatusOK && code != http.StatusBadRequest && code != http.StatusInternalServerError:
-		return nil, link.Faultf(link.Connect, "HTTP %d %s (redirects are not followed; check the URL)", code, http.StatusText(code))
+		return nil, link.Faultf(link.Connect, "HTTP %d %s", code, http.StatusText(code))
 	}
 	reply, err := io.ReadAll(io.LimitReader(response.Body, MaxReplyBytes+1))
 	if err != nil {
