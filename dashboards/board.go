@@ -65,8 +65,8 @@ func datasource() common.DataSourceRef {
 	return common.DataSourceRef{Type: new("prometheus"), Uid: new("${datasource}")}
 }
 
+//nolint:staticcheck // The SDK prefers a schema that only the newest Grafana loads.
 func (b board) build() (dashboard.Dashboard, error) {
-	//nolint:staticcheck // Its successor's schema does not load in Grafana before 12.
 	builder := dashboard.NewDashboardBuilder(b.title).Uid(b.uid).Description(b.about).Tags([]string{"roce"}).
 		Time("now-30m", "now").Refresh("30s").Tooltip(dashboard.DashboardCursorSyncCrosshair).
 		WithVariable(dashboard.NewDatasourceVariableBuilder("datasource").Label("Data source").Type("prometheus"))

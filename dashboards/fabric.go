@@ -65,7 +65,7 @@ func incidentLines() []line {
 			},
 			figure{
 				title: "Ports set wrongly", look: noticeIfAny, expr: countOf(wrong, fabric.PortProfileInfo.Name),
-				about: "Ports on which the audit finds a wrong setting. Unknown if it finds none and no profile is declared.",
+				about: "Ports on which the audit finds a wrong setting. Unknown if it finds none and no profile is declared. Settings that could not be read are counted at the foot of the page.",
 			},
 		}},
 		{"", medium, []panel{

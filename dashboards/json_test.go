@@ -187,40 +187,42 @@ func TestUnknownIsNeverGreen(t *testing.T) {
 
 var (
 	metricPattern   = regexp.MustCompile(`[\w:]*roce_[\w:]+`)
-	variablePattern = regexp.MustCompile("(.?)\\$\\{([\\w.]+)(:\\w+)?\\}(.?)")
+	variablePattern = regexp.MustCompile(`(.?)\$\{([\w.]+)(:\w+)?\}(.?)`)
 )
 
 func TestQueriesNameOnlyWhatExists(t *testing.T) {
 	rules := loadRules(t)
-	check := func(name string, d document, query string) {
-		for _, metric := range metricPattern.FindAllString(query, -1) {
-			if _, emitted := fabric.Lookup(metric); !emitted && !slices.ContainsFunc(rules, func(r rule) bool { return r.Record == metric }) {
-				t.Errorf("%s reads %s, which nothing emits or records", name, metric)
-			}
-		}
-		for _, alert := range regexp.MustCompile(`"(RoCE\w+)"`).FindAllStringSubmatch(query, -1) {
-			if !slices.ContainsFunc(rules, func(r rule) bool { return r.Alert == alert[1] }) {
-				t.Errorf("%s reads %s, which is no alert", name, alert[1])
-			}
-		}
-		for _, use := range variablePattern.FindAllStringSubmatch(query, -1) {
-			if !d.hasVariable(use[2]) || use[1]+use[3]+use[4] != "`:raw`" {
-				t.Errorf("%s: %s is no variable in a raw string", name, use[0])
-			}
-		}
-	}
 	eachPanel(t, func(name string, d document, p panelJSON) {
 		for _, target := range p.Targets {
-			check(name, d, target.Expr)
+			checkQuery(t, rules, name, d, target.Expr)
 		}
 	})
 	for _, uid := range uids {
 		d := load(t, uid)
 		for _, v := range d.Templating.List {
-			check(uid+": "+v.Name, d, v.Query)
+			checkQuery(t, rules, uid+": "+v.Name, d, v.Query)
 			if v.Type == "query" && offers(v, "a`b") {
 				t.Errorf("%s: %s offers a name that ends a raw string", uid, v.Name)
 			}
+		}
+	}
+}
+
+func checkQuery(t *testing.T, rules []rule, name string, d document, query string) {
+	t.Helper()
+	for _, metric := range metricPattern.FindAllString(query, -1) {
+		if _, emitted := fabric.Lookup(metric); !emitted && !slices.ContainsFunc(rules, func(r rule) bool { return r.Record == metric }) {
+			t.Errorf("%s reads %s, which nothing emits or records", name, metric)
+		}
+	}
+	for _, alert := range regexp.MustCompile(`"(RoCE\w+)"`).FindAllStringSubmatch(query, -1) {
+		if !slices.ContainsFunc(rules, func(r rule) bool { return r.Alert == alert[1] }) {
+			t.Errorf("%s reads %s, which is no alert", name, alert[1])
+		}
+	}
+	for _, use := range variablePattern.FindAllStringSubmatch(query, -1) {
+		if !d.hasVariable(use[2]) || use[1]+use[3]+use[4] != "`:raw`" {
+			t.Errorf("%s: %s is no variable in a raw string", name, use[0])
 		}
 	}
 }

@@ -154,9 +154,10 @@ func record(run *scenario.Run) *backfill.Recording {
 	return r
 }
 
+type query struct{ panel, refID string }
+
 func TestScenarios(t *testing.T) {
 	t.Parallel()
-	type query struct{ panel, refID string }
 	withoutData := map[query]bool{}
 	eachPanel(t, func(name string, _ document, p panelJSON) {
 		for _, target := range p.Targets {
@@ -181,20 +182,25 @@ func TestScenarios(t *testing.T) {
 			s.check(v)
 			// From the other end too, so that each half of the cable meets a host and a switch.
 			for _, view := range append(v.all(), l.open("roce-cable", facing)) {
-				for _, p := range view.Panels {
-					for _, target := range p.Targets {
-						if q := (query{view.UID + ": " + p.Title, target.RefID}); withoutData[q] && len(view.run(target)) > 0 {
-							delete(withoutData, q)
-							view.look(p)
-						}
-					}
-				}
+				view.strikeOff(withoutData)
 			}
 			told++
 		})
 	}
 	if told == len(stories) && len(withoutData) > 0 {
 		t.Errorf("no scenario gives data to %v", slices.Collect(maps.Keys(withoutData)))
+	}
+}
+
+// strikeOff removes the queries that have data here.
+func (v view) strikeOff(withoutData map[query]bool) {
+	for _, p := range v.Panels {
+		for _, target := range p.Targets {
+			if q := (query{v.UID + ": " + p.Title, target.RefID}); withoutData[q] && len(v.run(target)) > 0 {
+				delete(withoutData, q)
+				v.look(p)
+			}
+		}
 	}
 }
 
