@@ -1,0 +1,19 @@
+global:
+  scrape_interval: 5s
+  scrape_timeout: 4s
+  evaluation_interval: 30s
+
+rule_files: [/etc/roce_rules/*.rules.yml]
+
+alerting:
+  alertmanagers:
+    - static_configs: [{targets: ["alertmanager:9093"]}]
+
+scrape_configs:
+  - job_name: roce-hosts
+    file_sd_configs: [{files: [hosts.yml]}]
+  - job_name: roce-switches
+    http_sd_configs: [{url: "http://exporter:14791/targets"}]
+  - job_name: roce-central
+    metrics_path: /metrics/self
+    static_configs: [{targets: ["exporter:14791"]}]

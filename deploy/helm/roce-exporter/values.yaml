@@ -1,0 +1,63 @@
+# Build it with `make image IMAGE=NAME:TAG` and push it where your nodes can pull it.
+image: ""
+imagePullSecrets: []
+
+# What every exporter is told: `profiles` and `cabling`, as in docs/configuration.md.
+config: {}
+
+# Each of the four workloads also takes nodeSelector, tolerations, affinity, priorityClassName,
+# podAnnotations, securityContext (merged over the default), env and extraArgs.
+# Each Secret in `secrets` is mounted at /etc/roce_exporter/secrets/NAME.
+
+hosts:
+  enabled: true
+  port: 14791
+  # GPU nodes are usually tainted.
+  tolerations: [{operator: Exists}]
+  resources:
+    requests: {cpu: 10m, memory: 32Mi}
+
+# Runs when config.targets is set.
+switches:
+  shards: 1
+  # `targets` and their defaults. A password is a password-file in a Secret, or ${NAME} from env.
+  config: {}
+  secrets: []
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+
+# The same, for targets with `os: esxi`.
+esxi:
+  shards: 1
+  config: {}
+  secrets: []
+  resources:
+    requests: {cpu: 10m, memory: 64Mi}
+
+# Runs when prometheusURL is set, and serves the fabric page.
+diagnosis:
+  prometheusURL: ""
+  secrets: []
+  resources:
+    requests: {cpu: 100m, memory: 128Mi}
+
+# PodMonitors, ScrapeConfigs and PrometheusRules need the Prometheus Operator.
+monitors:
+  enabled: true
+  # What your Prometheus selects them by, such as {release: kube-prometheus-stack}.
+  labels: {}
+  interval: 5s
+  scrapeTimeout: 4s
+
+rules:
+  enabled: true
+  labels: {}
+  # For the alerts' links to dashboards.
+  grafanaURL: ""
+  # Levels to change, such as {"threshold:roce_storm:seconds": 20}.
+  thresholds: {}
+
+# ConfigMaps for Grafana's dashboard sidecar.
+dashboards:
+  enabled: true
+  labels: {grafana_dashboard: "1"}
