@@ -26,7 +26,7 @@ var end = time.Date(2025, time.March, 1, 3, 12, 0, 0, time.UTC)
 
 const lineRate = 100e9 / 8
 
-var cables = [][2]string{
+var smallFabric = [][2]string{
 	{"leaf1 Ethernet1/1", "gpu1 eth0"}, {"leaf1 Ethernet1/2", "gpu2 eth0"}, {"leaf2 Ethernet1/1", "gpu3 eth0"}, {"leaf2 Ethernet1/2", "gpu4 eth0"},
 	{"leaf1 Ethernet1/49", "spine1 Ethernet1/1"}, {"leaf2 Ethernet1/49", "spine1 Ethernet1/2"},
 }
@@ -58,6 +58,7 @@ var (
 
 // sheet describes one fabric's series. Times are in seconds, counted back from the end.
 type sheet struct {
+	cables [][2]string
 	fault fault
 	// since and until bound the fault, and history the series.
 	since, until, history float64
@@ -102,7 +103,17 @@ func (s sheet) write(out *bytes.Buffer, name string) {
 	s.scrape, s.sample = cmp.Or(s.scrape, 15), cmp.Or(s.sample, 5)
 	s.refresh, s.since = cmp.Or(s.refresh, s.sample), cmp.Or(s.since, max(90, 4*s.scrape+10))
 	s.history, s.lldp = cmp.Or(s.history, s.since+max(60, 2*s.scrape)), cmp.Or(s.lldp, strings.NewReplacer())
-	for _, system := range []string{"gpu1", "gpu2", "gpu3", "gpu4", "leaf1", "leaf2", "spine1"} {
+	if s.cables == nil {
+		s.cables = smallFabric
+	}
+	plugged := map[string][][2]string{}
+	for _, cable := range s.cables {
+		for i, port := range cable {
+			system, _, _ := strings.Cut(port, " ")
+			plugged[system] = append(plugged[system], [2]string{port, cable[1-i]})
+		}
+	}
+	for system, cables := range plugged {
 		scrapers := []scraper{{labels: `job="roce"`}}
 		if s.scrapers != nil {
 			scrapers = s.scrapers(system)
@@ -110,13 +121,13 @@ func (s sheet) write(out *bytes.Buffer, name string) {
 		for _, by := range scrapers {
 			first := cmp.Or(by.from, s.history) - s.scrape*phase(name+system+by.labels)
 			for ago := first; ago >= by.until; ago -= s.scrape {
-				s.writeScrape(page{out: out, system: system, labels: fmt.Sprintf("fabric=%q,%s", name, by.labels), ago: ago})
+				s.writeScrape(page{out: out, system: system, labels: fmt.Sprintf("fabric=%q,%s", name, by.labels), ago: ago}, cables)
 			}
 		}
 	}
 }
 
-func (s sheet) writeScrape(p page) {
+func (s sheet) writeScrape(p page, cables [][2]string) {
 	isSwitch, lost, taken := !strings.HasPrefix(p.system, "gpu"), p.ago < s.lost[p.system], p.ago
 	if isSwitch {
 		lastTick := func(ago, every float64) float64 {
@@ -140,11 +151,7 @@ func (s sheet) writeScrape(p page) {
 		return
 	}
 	for _, cable := range cables {
-		for i, name := range cable {
-			if strings.HasPrefix(name, p.system+" ") {
-				s.writePort(p, name, cable[1-i], taken, isSwitch)
-			}
-		}
+		s.writePort(p, cable[0], cable[1], taken, isSwitch)
 	}
 	if s.more != nil {
 		s.more(p)
@@ -196,7 +203,7 @@ func (s sheet) writePort(p page, name, peer string, taken float64, isSwitch bool
 }
 
 // serve imports series in the OpenMetrics format into a real Prometheus.
-func serve(t *testing.T, series *bytes.Buffer) *stack.Prometheus {
+func serve(t testing.TB, series *bytes.Buffer) *stack.Prometheus {
 	dir := t.TempDir()
 	file, data := filepath.Join(dir, "series"), filepath.Join(dir, "data")
 	if err := os.WriteFile(file, append(series.Bytes(), "# EOF\n"...), 0o600); err != nil {
