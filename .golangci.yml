@@ -30,7 +30,7 @@ linters:
         switches:
           list-mode: lax
           files: ["${base-path}/switch/**", "!$test"]
-          allow: [roce_exporter/internal/fabric, roce_exporter/internal/text, roce_exporter/internal/strictyaml, roce_exporter/switch]
+          allow: [roce_exporter/internal/fabric, roce_exporter/internal/text, roce_exporter/switch]
           deny:
             - {pkg: roce_exporter, desc: readers know only the vocabulary}
         pure:

@@ -14,8 +14,8 @@ build: ## Build bin/roce_exporter
 	$(GO_BUILD) -o bin/roce_exporter ./cmd/roce_exporter
 
 .PHONY: test
-test: ## Run the tests. Those that need a program which is not installed are skipped (TEST_FLAGS=-v says why)
-	go test $(TEST_FLAGS) ./...
+test: ## Run the tests, then list those that were skipped and why (TEST_FLAGS=-race)
+	go tool gotestsum --format=$(or $(TEST_FORMAT),pkgname) -- $(TEST_FLAGS) ./...
 
 .PHONY: lint
 lint: ## Check types, and lint all code
