@@ -1,0 +1,163 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"roce_exporter/internal/lab/dialect"
+	"roce_exporter/test/rig"
+)
+
+const (
+	interval = 10 * time.Second
+	// warmUp lets every connection start, and send its first sample.
+	warmUp = 2 * interval
+	// staleAge is the age at which a switch has missed a sample.
+	staleAge = 2 * interval
+)
+
+// result is one fleet's figures.
+type result struct {
+	os       string
+	switches int
+	// The exporter is measured while it is only receiving, and then while it is scraped as well.
+	bare, receiving, scraped cost
+	scrapes                  scrapes
+}
+
+// cost is what a process used during a window.
+type cost struct {
+	cores, cpuPerByte, bytesPerSecond float64
+	meanResident, peakResident        float64
+}
+
+type bench struct {
+	exporter, bare string
+	window         time.Duration
+}
+
+func (b bench) measure(ctx context.Context, r *result) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	dir, err := os.MkdirTemp("", "bench-fabric")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	certificate, err := dialect.NewCertificate()
+	if err != nil {
+		return err
+	}
+	ca := filepath.Join(dir, "ca.pem")
+	if err := os.WriteFile(ca, certificate.PEM(), 0o600); err != nil {
+		return err
+	}
+	addresses, err := serveSwitches(ctx, r.os, r.switches, certificate)
+	if err != nil {
+		return err
+	}
+	if err := b.measureBare(ctx, r, ca, addresses); err != nil {
+		return fmt.Errorf("the bare client: %w", err)
+	}
+	if err := b.measureExporter(ctx, r, ca, addresses); err != nil {
+		return fmt.Errorf("the exporter: %w", err)
+	}
+	return nil
+}
+
+func (b bench) measureBare(ctx context.Context, r *result, ca string, addresses []string) (err error) {
+	command := exec.Command(b.bare, append([]string{ca}, addresses...)...)
+	command.Env = append(os.Environ(), "GNMI_USERNAME="+rig.Username, "GNMI_PASSWORD="+rig.Password)
+	if command.Stdin, err = requestsOf(ctx, r.os); err != nil {
+		return err
+	}
+	process, err := rig.Start(command, filepath.Join(filepath.Dir(ca), "bare.log"))
+	if err != nil {
+		return err
+	}
+	rig.Sleep(ctx, warmUp)
+	r.bare, err = b.watch(ctx, process)
+	return errors.Join(err, process.Stop())
+}
+
+func (b bench) measureExporter(ctx context.Context, r *result, ca string, addresses []string) (err error) {
+	config := rig.ConfigHead(interval)
+	var names []string
+	for i, address := range addresses {
+		names = append(names, fmt.Sprintf("switch%03d", i))
+		config += fmt.Sprintf("  %s: {address: %q, tls-ca: %q}\n", names[i], address, ca)
+	}
+	exporter, err := rig.StartExporter(ctx, b.exporter, filepath.Dir(ca), config)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, exporter.Stop()) }()
+	rig.Sleep(ctx, warmUp)
+	if r.receiving, err = b.watch(ctx, exporter.Process); err != nil {
+		return err
+	}
+
+	scraping, stop := context.WithCancel(ctx)
+	var scrapers sync.WaitGroup
+	defer scrapers.Wait()
+	defer stop()
+	for i, name := range names {
+		scrapers.Go(func() { r.scrapes.follow(scraping, exporter, name, interval*time.Duration(i)/time.Duration(len(names))) })
+	}
+	rig.Sleep(ctx, interval)
+	r.scraped, err = b.watch(ctx, exporter.Process)
+	return err
+}
+
+// watch follows a process for one window.
+func (b bench) watch(ctx context.Context, process *rig.Process) (cost, error) {
+	const looks = 50
+	start := time.Now()
+	first, err := process.Usage()
+	var c cost
+	var last rig.Usage
+	for i := 1; i <= looks && err == nil; i++ {
+		if !rig.Sleep(ctx, time.Until(start.Add(b.window*time.Duration(i)/looks))) {
+			return c, ctx.Err()
+		}
+		last, err = process.Usage()
+		c.meanResident += last.ResidentBytes / looks
+	}
+	cpu, read, seconds := last.CPUSeconds-first.CPUSeconds, last.BytesRead-first.BytesRead, time.Since(start).Seconds()
+	c.cores, c.cpuPerByte, c.bytesPerSecond, c.peakResident = cpu/seconds, cpu/read, read/seconds, last.PeakBytes
+	return c, err
+}
+
+// scrapes is what the scrapers saw.
+type scrapes struct {
+	mu sync.Mutex
+	// series and stale are summed over the switches. A switch is stale if any scrape of it failed,
+	// showed it down, or showed a missed sample.
+	series, stale int
+	slowest       time.Duration
+}
+
+// follow scrapes one switch at every interval until ctx ends.
+func (s *scrapes) follow(ctx context.Context, exporter *rig.Exporter, name string, offset time.Duration) {
+	var series, stale int
+	var slowest time.Duration
+	for due := time.Now().Add(offset); rig.Sleep(ctx, time.Until(due)); due = due.Add(interval) {
+		start := time.Now()
+		patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), interval)
+		page, err := exporter.Scrape(patience, name)
+		cancel()
+		if err != nil || !page.Up() || !(page.AgeSeconds(start) < staleAge.Seconds()) {
+			stale = 1
+		}
+		series, slowest = max(series, page.Count("roce_")), max(slowest, time.Since(start))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.series, s.stale, s.slowest = s.series+series, s.stale+stale, max(s.slowest, slowest)
+}
