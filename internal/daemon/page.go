@@ -1,10 +1,40 @@
 package daemon
 
-import "net/http"
+import (
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/prometheus/common/version"
+
+	"roce_exporter/internal/fabric"
+	"roce_exporter/internal/page"
+)
 
 // page serves every path that no other route has.
 func (d *Daemon) page() http.Handler {
-	routes := http.NewServeMux()
-	routes.Handle("GET /{$}", http.RedirectHandler("metrics", http.StatusFound))
-	return routes
+	options := page.Options{System: d.options.System, Version: version.Version, Instance: d.pageInstance}
+	if d.watcher != nil {
+		options.History, options.Latest = d.options.History, d.watcher.Latest
+	}
+	return page.New(options)
+}
+
+func (d *Daemon) pageInstance(ctx context.Context) page.Instance {
+	r := d.running.Load()
+	cabled := func(reading fabric.Reading) fabric.Reading {
+		reading.Samples = r.cabling.apply(reading.System, slices.Clone(reading.Samples))
+		return reading
+	}
+	readings := func(yield func(fabric.Reading) bool) {
+		if d.options.Host != nil && !yield(cabled(d.options.Host(ctx))) {
+			return
+		}
+		for _, name := range d.options.Fleet.Names() {
+			if reading, ok := d.options.Fleet.Read(name); ok && !yield(cabled(reading)) {
+				return
+			}
+		}
+	}
+	return page.Instance{Readings: readings, Profiles: r.profiles, ConfigRefused: r.refused}
 }

@@ -1,0 +1,80 @@
+// The server's routes, and the shapes of their answers.
+
+/**
+ * @template T
+ * @typedef {{items: T[], total: number}} Excerpt
+ */
+/**
+ * @typedef {{system: string, version: string, fabric: boolean}} About
+ * @typedef {{system: string, port: string}} Endpoint
+ * @typedef {"answering" | "blind" | "silent"} State
+ * @typedef {"" | "origin" | "ring" | "suspect" | "victim"} Role
+ * @typedef {{share: number, basis: "measured" | "bounded" | "backed" | "event"}} Share
+ * @typedef {Share & {from: Endpoint, to: Endpoint, priority: number, stalled: boolean}} Edge
+ * @typedef {{name: string, system_kind: string, state: State, last_seen?: string, role: Role, share: number}} System
+ * @typedef {{source_address: string, destination_address: string, bytes_per_second: number}} Flow
+ * @typedef {Endpoint & {
+ *   key: string, kind: string, priority: number, confidence: string, severity: "page" | "ticket", summary: string,
+ *   remedy: string, evidence: string[] | null, victims: (Endpoint & Share)[], path: Edge[], ring?: Edge[],
+ *   suspects?: Endpoint[], elephant_flows?: Flow[], victim_hosts: number, victim_switch_ports: number,
+ *   victim_count: number, since?: string, last_seen?: string}} Incident
+ * @typedef {{id: string, label: string, name: string, count: number, role: Role, state: State, share: number, parent?: string}} Box
+ * @typedef {{name: string, count: number, boxes: Box[]}} Tier
+ * @typedef {Edge & {paused: string, count: number, traced: boolean, leading: boolean}} Arrow
+ * @typedef {{a: string, b: string, cables: number, cable: {a: Endpoint, b: Endpoint}, origin?: string, selected: boolean, arrows: Arrow[]}} Line
+ * @typedef {{port: string, peer: Endpoint, seen: boolean, paused?: Edge, pausing?: Edge}} Outlet
+ * @typedef {{
+ *   time: string, summary: string, answering: number, expected: number, unseen: Excerpt<System>,
+ *   incidents: Excerpt<Incident>, chosen: string, tiers: Tier[], lines: Line[],
+ *   system?: System & {cables: Excerpt<Outlet>}, members?: Excerpt<System>}} Overview
+ * @typedef {{check: string, verdict: string, found: string, wanted: string}} Finding
+ * @typedef {Endpoint & {system_kind: string, state: State, findings: Finding[]}} End
+ * @typedef {{name: string, values: string[], differs: boolean, harmless?: string}} Setting
+ * @typedef {{name: string, unit: "share" | "rate" | "bytes", curves: ((number | null)[] | null)[]}} Chart
+ * @typedef {{start: string, time: string, ends: End[], settings: Setting[], charts: Chart[]}} Cable
+ * @typedef {{start: string, end: string, steps: string[]}} Timeline
+ * @typedef {{
+ *   name: string, system_kind: string, os?: string, up: boolean, failed: string[], rejected: string[],
+ *   last_update?: string, ports: number, audited: number, down: number, wrong: number, unknown: number}} Target
+ * @typedef {{
+ *   name: string, device: string, driver: string, link: string, speed: string, mtu: string, pfc: string,
+ *   peer: string, profile: string, verdict: string, reason: string}} Port
+ * @typedef {Endpoint & Finding & {why: string, fix?: string}} PortFinding
+ * @typedef {{time: string, config_refused: boolean, targets: Target[], shown: string, ports: Port[], findings: Excerpt<PortFinding>}} Instance
+ * @typedef {{about: About, fabric: Overview, cable: Cable, timeline: Timeline, instance: Instance}} Routes
+ */
+
+/** A little more than the server allows itself, in milliseconds. */
+const PATIENCE = 35_000;
+
+let clockOffset = 0;
+
+/** @returns {number} the server's time in milliseconds, since a browser's clock may be wrong */
+export const now = () => Date.now() + clockOffset;
+
+/**
+ * Returns a route's answer, or an error that can be shown. It does not throw.
+ * @template {keyof Routes} R
+ * @param {R} route
+ * @param {Record<string, string | number>} parameters
+ * @param {AbortSignal} signal
+ * @returns {Promise<Routes[R] | Error>}
+ */
+export async function ask(route, parameters, signal) {
+  // The document's own base may hold a user and password, which fetch refuses.
+  const url = new URL(`api/${route}`, location.origin + location.pathname);
+  for (const [name, value] of Object.entries(parameters)) {
+    if (value !== "") url.searchParams.set(name, String(value));
+  }
+  try {
+    const response = await fetch(url, { signal: AbortSignal.any([signal, AbortSignal.timeout(PATIENCE)]) });
+    if (response.headers.get("Content-Type") !== "application/json") {
+      return new Error(`the exporter, or a proxy before it, answered with HTTP ${response.status} and no data`);
+    }
+    clockOffset = Date.parse(response.headers.get("Date") ?? "") - Date.now() || 0;
+    const body = await response.json();
+    return response.ok ? body : new Error(body.error);
+  } catch {
+    return new Error("the exporter does not answer");
+  }
+}
