@@ -31,6 +31,7 @@ type Server struct {
 	// Address is the host and port that it listens on.
 	Address string
 	grpc    *grpc.Server
+	service *service
 }
 
 // Serve starts a gNMI server for the switch.
@@ -43,8 +44,8 @@ func (s *Switch) Serve(options Options) (*Server, error) {
 	if options.Certificate != nil {
 		settings = append(settings, grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: options.Certificate.chain()})))
 	}
-	server := &Server{Address: listener.Addr().String(), grpc: grpc.NewServer(settings...)}
-	gnmi.RegisterGNMIServer(server.grpc, &service{device: s, options: options})
+	server := &Server{Address: listener.Addr().String(), grpc: grpc.NewServer(settings...), service: &service{device: s, options: options}}
+	gnmi.RegisterGNMIServer(server.grpc, server.service)
 	go func() { _ = server.grpc.Serve(listener) }() // It returns when Close closes the listener.
 	return server, nil
 }
@@ -52,11 +53,17 @@ func (s *Switch) Serve(options Options) (*Server, error) {
 // Close drops every connection, and waits for the calls to end.
 func (s *Server) Close() { s.grpc.Stop() }
 
+// Subscriptions counts the Subscribe calls that are open now, and all that have been made.
+func (s *Server) Subscriptions() (open, made int64) {
+	return s.service.calls.Load(), s.service.made.Load()
+}
+
 type service struct {
 	gnmi.UnimplementedGNMIServer
 	device  *Switch
 	options Options
 	calls   atomic.Int64
+	made    atomic.Int64
 }
 
 func (s *service) login(ctx context.Context) error {
@@ -84,6 +91,7 @@ func (s *service) Subscribe(stream gnmi.GNMI_SubscribeServer) error {
 	if err := s.login(stream.Context()); err != nil {
 		return err
 	}
+	s.made.Add(1)
 	calls, limit := s.calls.Add(1), s.device.dialect.maxCalls
 	defer s.calls.Add(-1)
 	if limit > 0 && calls > int64(limit) {

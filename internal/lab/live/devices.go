@@ -12,7 +12,6 @@ import (
 	"roce_exporter/internal/lab/dialect"
 	"roce_exporter/internal/lab/hostfs"
 	"roce_exporter/internal/lab/model"
-	switches "roce_exporter/switch"
 )
 
 const (
@@ -49,12 +48,16 @@ func (h *host) unlessSilent(exporter http.Handler) http.Handler {
 
 // startHosts gives each host its files and an exporter that reads them, and returns their addresses.
 func (l *Lab) startHosts() ([]string, error) {
+	configFile, err := l.writeConfig("hosts.yml", nil)
+	if err != nil {
+		return nil, err
+	}
 	var addresses []string
 	for _, d := range l.Run.Fabric.Hosts {
 		reading, _ := l.Run.Fabric.Read(d)
 		h := &host{Host: hostfs.New(reading)}
 		l.devices[d] = h
-		exporter, err := l.hostExporter(h)
+		exporter, err := l.hostExporter(d.Name, h, configFile)
 		if err != nil {
 			return nil, err
 		}
@@ -67,17 +70,17 @@ func (l *Lab) startHosts() ([]string, error) {
 }
 
 // startSwitches serves each switch behind TLS and a login, and returns how to reach them.
-func (l *Lab) startSwitches() ([]switches.Target, error) {
+func (l *Lab) startSwitches() (map[string]targetEntry, error) {
 	certificate, err := dialect.NewCertificate()
 	if err != nil {
 		return nil, err
 	}
 	access := dialect.Options{Username: "telemetry", Password: "simulated", Certificate: certificate}
-	trust := switches.TLS{CAFile: filepath.Join(l.dir, "ca.pem")}
-	if err := os.WriteFile(trust.CAFile, certificate.PEM(), 0o600); err != nil {
+	caFile := filepath.Join(l.dir, "ca.pem")
+	if err := os.WriteFile(caFile, certificate.PEM(), 0o600); err != nil {
 		return nil, err
 	}
-	var targets []switches.Target
+	targets := map[string]targetEntry{}
 	for _, d := range l.Run.Fabric.Switches() {
 		state, err := dialect.NewSwitch(string(d.Vendor))
 		if err != nil {
@@ -89,17 +92,16 @@ func (l *Lab) startSwitches() ([]switches.Target, error) {
 			return nil, err
 		}
 		l.onClose(server.Close)
-		target := switches.Target{
-			Name: d.Name, Addresses: []string{server.Address}, TLS: trust,
-			Username: access.Username, Password: switches.Secret(access.Password),
+		target := targetEntry{
+			Address: server.Address, CAFile: caFile, Username: access.Username, Password: access.Password,
 			SampleInterval: max(sampleInterval, d.Switch.SampleInterval),
 		}
 		if d.Switch.NXAPI {
 			api := state.ServeNXAPI(access)
 			l.onClose(api.Close)
-			target.NXAPI = &switches.NXAPI{URL: api.URL}
+			target.NXAPI.URL = api.URL
 		}
-		targets = append(targets, target)
+		targets[d.Name] = target
 	}
 	return targets, nil
 }

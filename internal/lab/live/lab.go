@@ -48,6 +48,8 @@ type Lab struct {
 	Webhook *stack.Webhook
 	// ExporterURL is that of the exporter which reads the switches.
 	ExporterURL string
+	// ConfigFile is that exporter's config, which names every switch.
+	ConfigFile string
 
 	options Options
 	dir     string
@@ -84,6 +86,9 @@ func (l *Lab) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if l.ConfigFile, err = l.writeConfig("central.yml", targets); err != nil {
+		return err
+	}
 	l.show()
 
 	// Prometheus and the central exporter each need the other's address, so it listens before it serves.
@@ -95,7 +100,7 @@ func (l *Lab) start(ctx context.Context) error {
 	if err := l.startPrometheus(ctx, hosts, central.Listener.Addr().String()); err != nil {
 		return err
 	}
-	if central.Config.Handler, err = l.centralExporter(targets); err != nil {
+	if central.Config.Handler, err = l.centralExporter(); err != nil {
 		return err
 	}
 	central.Start()
