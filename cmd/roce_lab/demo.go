@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -20,9 +19,9 @@ import (
 func demoCommand(ctx context.Context, app *kingpin.Application) {
 	options := live.DemoOptions{
 		Output: os.Stdout,
+		Log:    os.Stderr,
 		Color:  term.IsTerminal(int(os.Stdout.Fd())) && os.Getenv("NO_COLOR") == "",
 	}
-	options.Logger = slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelWarn}))
 
 	cmd := app.Command("demo", "Play a scenario live, through the exporter, Prometheus and Alertmanager, and print the page.")
 	name := cmd.Flag("scenario", "What to play. `roce_lab scenarios` lists them.").Default("storm").String()

@@ -29,6 +29,9 @@ type demo struct {
 
 func startDemo(t *testing.T, binary string, flags ...string) *demo {
 	t.Helper()
+	if _, err := os.Stat("/proc/self/cmdline"); err != nil {
+		t.Skip("there is no /proc in which to look for processes")
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	t.Cleanup(cancel)
 	d := &demo{Cmd: exec.CommandContext(ctx, binary, append([]string{"demo"}, flags...)...), temp: t.TempDir()}
@@ -96,10 +99,7 @@ func (d *demo) expectCleanExit(t *testing.T) {
 	d.expectNothingLeft(t)
 }
 
-func testCommand(t *testing.T) {
-	if _, err := os.Stat("/proc/self/cmdline"); err != nil {
-		t.Skip("there is no /proc in which to look for processes")
-	}
+func testDemoStops(t *testing.T) {
 	binary := testenv.Binary(t, "roce_lab")
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String()+" leaves nothing", func(t *testing.T) {
@@ -130,9 +130,10 @@ func testCommand(t *testing.T) {
 		}
 		d.expectNothingLeft(t)
 	})
-	t.Run("once prints the page and exits", func(t *testing.T) {
-		d := startDemo(t, binary, "--once", "--healthy=15s")
-		d.expect(t, "Gb/s", "Fault injected", "s after the fault", "host01 ens1f0np0", "webhook", "injected there")
-		d.expectCleanExit(t)
-	})
+}
+
+func testDemoPages(t *testing.T) {
+	d := startDemo(t, testenv.Binary(t, "roce_lab"), "--once", "--healthy=15s")
+	d.expect(t, "Gb/s", "Fault injected", "s after the fault", "host01 ens1f0np0", "webhook", "injected there")
+	d.expectCleanExit(t)
 }

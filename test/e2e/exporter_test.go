@@ -159,7 +159,7 @@ func (r *rig) expectPause(route string, names ...string) {
 	r.eventually(fmt.Sprintf("%s has %v", route, want), func() bool { return maps.Equal(want, r.sums(route, fabric.PFCFramesReceived)) })
 }
 
-func TestExporterReadsSwitchesAndReloads(t *testing.T) {
+func testExporter(t *testing.T) {
 	r := newRig(t)
 	r.configure("leaf1", "leaf2", "spine1")
 	r.start()

@@ -38,7 +38,8 @@ func TestLive(t *testing.T) {
 	// They mostly wait, so all run at once: t.Parallel would allow only one for each core.
 	var running sync.WaitGroup
 	for name, test := range map[string]func(*testing.T){
-		"rules alone": testRulesAlone, "with diagnosis": testWithDiagnosis, "command": testCommand,
+		"rules alone": testRulesAlone, "with diagnosis": testWithDiagnosis,
+		"exporter reloads": testExporter, "demo stops": testDemoStops, "demo pages": testDemoPages,
 	} {
 		running.Go(func() { t.Run(name, test) })
 	}
@@ -48,11 +49,7 @@ func TestLive(t *testing.T) {
 // play starts a scenario, and returns the time of its fault.
 func play(t *testing.T, name string, diagnose bool) (*live.Lab, time.Time) {
 	t.Helper()
-	s, err := scenario.Lookup(name)
-	if err != nil {
-		t.Fatal(err)
-	}
-	lab, err := live.Start(t.Context(), live.Options{Scenario: s, Healthy: healthy, Diagnose: diagnose})
+	lab, err := live.Start(t.Context(), live.Options{Scenario: must(scenario.Lookup(name)), Healthy: healthy, Diagnose: diagnose})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -90,6 +87,16 @@ func firstPage(t *testing.T, lab *live.Lab, faultAt time.Time, alert string) sta
 	return page
 }
 
+// A second notification can only be shown not to come by outlasting the wait of the plain pages.
+func expectOneNotification(t *testing.T, lab *live.Lab, faultAt time.Time) {
+	t.Helper()
+	const plainPagesWait = 65 * time.Second
+	time.Sleep(time.Until(faultAt.Add(plainPagesWait)))
+	if all := lab.Webhook.Notifications(); len(all) != 1 {
+		t.Errorf("got %d notifications, want 1: %+v", len(all), all)
+	}
+}
+
 // query returns, for each series of the result, the values of some labels.
 func query(t *testing.T, lab *live.Lab, expression string, labels ...string) []string {
 	t.Helper()
@@ -112,6 +119,7 @@ func query(t *testing.T, lab *live.Lab, expression string, labels ...string) []s
 func testRulesAlone(t *testing.T) {
 	lab, faultAt := play(t, "storm", false)
 	firstPage(t, lab, faultAt, "RoCEPFCStorm")
+	expectOneNotification(t, lab, faultAt)
 
 	t.Run("service discovery gives each switch a scrape of its own", func(t *testing.T) {
 		var want []string
@@ -150,12 +158,7 @@ func testWithDiagnosis(t *testing.T) {
 		t.Errorf("the page names no victim: %q", text)
 	}
 
-	// A second notification can only be shown not to come by outlasting the wait of the plain pages.
-	const plainPagesWait = 65 * time.Second
-	time.Sleep(time.Until(faultAt.Add(plainPagesWait)))
-	if all := lab.Webhook.Notifications(); len(all) != 1 {
-		t.Errorf("got %d notifications, want 1: %+v", len(all), all)
-	}
+	expectOneNotification(t, lab, faultAt)
 	if victims := query(t, lab, `roce_incident_port_info{role="victim", affected_system=~"host.*"}`, "affected_system"); len(victims) != 50 {
 		t.Errorf("the incident has %d hosts as victims, want 50: %v", len(victims), victims)
 	}

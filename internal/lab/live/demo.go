@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"slices"
 	"time"
 )
@@ -15,6 +16,8 @@ type DemoOptions struct {
 	Once   bool
 	Output io.Writer
 	Color  bool
+	// Log takes the exporters' warnings, in place of Logger.
+	Log io.Writer
 }
 
 const (
@@ -37,6 +40,10 @@ func Demo(ctx context.Context, options DemoOptions) error {
 }
 
 func runDemo(ctx context.Context, options DemoOptions, screen *screen) error {
+	// Until the first scrapes, the diagnosis rightly warns that Prometheus is empty.
+	var level slog.LevelVar
+	level.Set(slog.LevelError)
+	options.Logger = slog.New(slog.NewTextHandler(options.Log, &slog.HandlerOptions{Level: &level}))
 	lab, err := Start(ctx, options.Options)
 	if err != nil {
 		return err
@@ -47,6 +54,8 @@ func runDemo(ctx context.Context, options DemoOptions, screen *screen) error {
 	if err != nil {
 		return err
 	}
+	level.Set(slog.LevelWarn)
+	defer level.Set(slog.LevelError) // Nor is it news that they lose each other as they stop.
 	d := &demo{lab: lab, screen: screen, once: options.Once, truth: newTruth(lab.Run, faultAt)}
 	return d.narrate(ctx)
 }

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	prommodel "github.com/prometheus/common/model"
+
 	"roce_exporter/deploy"
 	"roce_exporter/internal/lab/model"
 	"roce_exporter/internal/lab/scenario"
@@ -181,17 +183,23 @@ func (l *Lab) Play(ctx context.Context) (faultAt time.Time, err error) {
 }
 
 func (l *Lab) awaitScrapes(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, startPatience)
-	defer cancel()
-	for {
-		seen, err := l.number(ctx, "count(count by (system) (roce_port_up))")
+	for deadline := time.Now().Add(startPatience); ; time.Sleep(pollInterval) {
+		seen, err := l.Prometheus.Query(ctx, "group by (system) (roce_port_up)", time.Time{})
 		if err != nil {
-			return fmt.Errorf("waiting for Prometheus to scrape all %d systems: %w", len(l.devices), err)
+			return fmt.Errorf("waiting for the first scrapes: %w", err)
 		}
-		if int(seen) == len(l.devices) {
+		var unseen []string
+		for _, d := range l.Run.Fabric.Devices {
+			if !slices.ContainsFunc(seen, func(s *prommodel.Sample) bool { return string(s.Metric["system"]) == d.Name }) {
+				unseen = append(unseen, d.Name)
+			}
+		}
+		if len(unseen) == 0 {
 			return nil
 		}
-		time.Sleep(pollInterval)
+		if time.Now().After(deadline) {
+			return fmt.Errorf("after %s, Prometheus has no ports of %s", startPatience, strings.Join(firstFew(unseen), ", "))
+		}
 	}
 }
 
