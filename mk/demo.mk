@@ -3,7 +3,7 @@ demo: ## Play a fault on a simulated fabric and print the page (SCENARIO=name, D
 	@mk/demo-tools .tools
 	@echo "Building the lab (a minute or two the first time)..."
 	@go build -o bin/roce_lab ./cmd/roce_lab
-	@PATH="$$PATH:$(CURDIR)/.tools/bin" exec bin/roce_lab demo $(if $(SCENARIO),--scenario=$(SCENARIO)) $(DEMO_FLAGS)
+	@PATH="$(CURDIR)/.tools/bin:$$PATH" exec bin/roce_lab demo $(if $(SCENARIO),--scenario=$(SCENARIO)) $(DEMO_FLAGS)
 
 scenarios: ## List what the demo can play
 	@go run ./cmd/roce_lab scenarios
