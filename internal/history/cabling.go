@@ -3,7 +3,6 @@ package history
 import (
 	"cmp"
 	"net"
-	"net/netip"
 	"regexp"
 	"slices"
 	"strings"
@@ -109,8 +108,9 @@ func newDirectory(a *atlas, claims []claim) *directory {
 }
 
 func (d *directory) addSystem(system string) {
-	enter(d.full, systemKey(system), system)
-	enter(d.short, shortKey(systemKey(system)), system)
+	full, short := lldpKeys(system)
+	enter(d.full, full, system)
+	enter(d.short, short, system)
 }
 
 // enter adds an entry, or blanks it if the key is taken.
@@ -149,26 +149,20 @@ func (d *directory) system(name string) string {
 	if name == "" || d.atlas.systems[name] != nil {
 		return name
 	}
-	key := systemKey(name)
-	short := shortKey(key)
+	key, short := lldpKeys(name)
 	if short == key {
 		return cmp.Or(d.full[key], d.short[key])
 	}
 	return cmp.Or(d.full[key], d.full[short])
 }
 
-// systemKey drops letter case, a final dot, and the serial number that some switches add in brackets.
-func systemKey(name string) string {
+// lldpKeys also drops the serial number that some switches add in brackets, and keeps a dotted MAC address whole.
+func lldpKeys(name string) (full, short string) {
 	name, _, _ = strings.Cut(name, "(")
-	return strings.ToLower(strings.TrimSuffix(strings.TrimSpace(name), "."))
-}
-
-func shortKey(key string) string {
-	if _, err := netip.ParseAddr(key); err == nil || macKey(key) != "" {
-		return key
+	if full, short = fabric.SystemKeys(name); macKey(full) != "" {
+		return full, full
 	}
-	short, _, _ := strings.Cut(key, ".")
-	return short
+	return full, short
 }
 
 // portKey is the same for Ethernet1/1, Eth1/1, eth1/1 and Et1/1.
