@@ -33,6 +33,9 @@ func reportText(report diagnose.Report, lookback time.Duration, verbose bool) st
 	if missing := report.Coverage.Missing; len(missing) > 0 {
 		b.line("Not seen: " + diagnose.List(missing, b.most))
 	}
+	for _, warning := range report.Coverage.Warnings {
+		b.line("The store warns: " + warning)
+	}
 	for _, in := range report.Incidents {
 		b.incident(in)
 	}

@@ -175,6 +175,8 @@ func Summarize(incidents []Incident, c Coverage) string {
 		return fmt.Sprintf("%s. %s answered.", Count(len(incidents), "incident"), seen)
 	case c.Answering == 0:
 		return "No data: no system gave pause rates at that time, so nothing is known of the fabric."
+	case len(c.Warnings) > 0:
+		return fmt.Sprintf("No lasting pause seen, but the store's answers may be partial. %s answered.", seen)
 	case !c.Complete():
 		return fmt.Sprintf("No lasting pause seen, but only %s answered: the rest is unknown.", seen)
 	}

@@ -31,6 +31,7 @@ func Diagnose(in Input, limits Thresholds) Report {
 	}
 	t := newTopology(in)
 	report := Report{Time: in.Time, Incidents: []Incident{}, Coverage: coverageOf(t.nodes), Graph: t.graph()}
+	report.Coverage.Warnings = in.Warnings
 	for _, priority := range t.priorities() {
 		views := make([]*view, len(in.Windows))
 		for window := range views {

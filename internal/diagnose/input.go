@@ -23,6 +23,8 @@ type Input struct {
 	Cables []Cable
 	// Thresholds are those of the alert rules, where they are known.
 	Thresholds Thresholds
+	// Warnings are the store's own words for why its answers may lack series.
+	Warnings []string
 }
 
 // Value is a measurement. Its zero value is unknown, which is not the same as 0.

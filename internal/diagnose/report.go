@@ -131,10 +131,14 @@ type Coverage struct {
 	Expected  int `json:"expected"`
 	// Missing names the systems that are silent or blind.
 	Missing []string `json:"missing"`
+	// Warnings is set where the store said that its answers may lack series.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 // Complete reports whether something was expected and all of it answered.
-func (c Coverage) Complete() bool { return c.Expected > 0 && c.Answering == c.Expected }
+func (c Coverage) Complete() bool {
+	return c.Expected > 0 && c.Answering == c.Expected && len(c.Warnings) == 0
+}
 
 // Ratio is the share of the expected systems that answered, and 0 if there are none.
 func (c Coverage) Ratio() float64 { return float64(c.Answering) / float64(max(c.Expected, 1)) }

@@ -15,7 +15,9 @@ import (
 const impossibleShare = 1.5
 
 func (r *reader) assemble(d *details) diagnose.Input {
-	in := diagnose.Input{Time: r.at, Windows: planWindows(d.fastest), Cables: r.chart.cables, Thresholds: r.chart.thresholds}
+	in := diagnose.Input{
+		Time: r.at, Windows: planWindows(d.fastest), Cables: r.chart.cables, Thresholds: r.chart.thresholds, Warnings: r.warnings,
+	}
 	// An event counts even on a port that has no other counter.
 	for _, events := range []map[lane]diagnose.Events{d.events.watchdog, d.events.protection} {
 		for at := range events {

@@ -94,7 +94,9 @@ func (r *reader) currentAtlas(ctx context.Context) (*atlas, error) {
 	}
 	a.connect(append(claims, earlier...))
 	a.expires = r.at.Add(a.life(time.Since(began)))
-	r.atlas.Store(a)
+	if len(r.warnings) == 0 {
+		r.atlas.Store(a)
+	}
 	return a, nil
 }
 

@@ -133,7 +133,8 @@ func (c *Client) Read(ctx context.Context, at time.Time) (diagnose.Input, error)
 // reader is one call of Read.
 type reader struct {
 	*Client
-	at time.Time
+	at       time.Time
+	warnings []string
 	// The fields below are set in this order.
 	roster *roster
 	chart  *atlas

@@ -138,9 +138,10 @@ func (b *batch) run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(parallelQueries)
 	results := make([]model.Value, len(b.queries))
+	warnings := make([][]string, len(b.queries))
 	for i, q := range b.queries {
 		group.Go(func() (err error) {
-			results[i], _, _, err = b.reader.api.Query(ctx, q.text, b.reader.at)
+			results[i], warnings[i], _, err = b.reader.api.Query(ctx, q.text, b.reader.at)
 			return err
 		})
 	}
@@ -149,8 +150,20 @@ func (b *batch) run(ctx context.Context) error {
 	}
 	for i, q := range b.queries {
 		q.use(results[i])
+		b.reader.noteWarnings(warnings[i])
 	}
 	return nil
+}
+
+// noteWarnings keeps the few first of those by which Thanos or a remote read says that a store did
+// not answer. PromQL's own are about the query, not the data.
+func (r *reader) noteWarnings(warnings []string) {
+	const most = 3
+	for _, warning := range warnings {
+		if !strings.HasPrefix(warning, "PromQL ") && !slices.Contains(r.warnings, warning) && len(r.warnings) < most {
+			r.warnings = append(r.warnings, warning)
+		}
+	}
 }
 
 func label(m model.Metric, name model.LabelName) string { return string(m[name]) }

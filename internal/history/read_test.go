@@ -90,6 +90,25 @@ func awkwardSources() []trial {
 	}
 }
 
+// afterAnOutage has Prometheus scrape nothing from 150 s ago until it came back.
+func afterAnOutage() []trial {
+	var trials []trial
+	for _, back := range []float64{1, 7, 12, 30} {
+		for _, framesOnly := range []bool{false, true} {
+			s := sheet{scrape: 5, history: 200, since: 200, framesOnly: framesOnly, scrapers: func(string) []scraper {
+				return []scraper{{labels: `job="roce"`, until: 150}, {labels: `job="roce"`, from: back}}
+			}}
+			name := fmt.Sprintf("%v s after an outage, frames only %v", back, framesOnly)
+			s.fault = healthyIncast
+			trials = append(trials, trial{"a healthy incast " + name, s, "No .*"})
+			if s.fault = storm; back > 10 {
+				trials = append(trials, trial{"a storm " + name, s, gpu1Probably})
+			}
+		}
+	}
+	return trials
+}
+
 func partialSight() []trial {
 	lost := func(systems ...string) map[string]float64 {
 		at := map[string]float64{}
@@ -160,7 +179,7 @@ func headlines(report diagnose.Report) string {
 func TestRead(t *testing.T) {
 	var trials []trial
 	var series bytes.Buffer
-	for _, group := range [][]trial{atEveryInterval(), shortHistories(), awkwardSources(), partialSight(), furtherSeries()} {
+	for _, group := range [][]trial{atEveryInterval(), shortHistories(), awkwardSources(), afterAnOutage(), partialSight(), furtherSeries()} {
 		for _, tr := range group {
 			tr.write(&series, tr.name)
 			trials = append(trials, tr)

@@ -59,7 +59,7 @@ var (
 // sheet describes one fabric's series. Times are in seconds, counted back from the end.
 type sheet struct {
 	cables [][2]string
-	fault fault
+	fault  fault
 	// since and until bound the fault, and history the series.
 	since, until, history float64
 	scrape                float64
