@@ -4,6 +4,28 @@ groups:
   - name: roce-congestion
     interval: 30s
     rules:
+      # Which ports see pause at all. Frames stand in only where a port gives no time.
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: received, signal: time}
+        expr: max by (cluster, system, port, priority) (rate(roce_pfc_pause_received_seconds_total[2m30s]) > scalar(threshold:roce_paused_notice:ratio) / 10)
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: sent, signal: time}
+        expr: max by (cluster, system, port, priority) (rate(roce_pfc_pause_sent_seconds_total[2m30s]) > scalar(threshold:roce_paused_notice:ratio) / 10)
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: received, signal: frames}
+        expr: |
+          max by (cluster, system, port, priority) (rate(roce_pfc_frames_received_total[2m30s]) > 2)
+          unless on (cluster, system, port, priority) roce_pfc_pause_received_seconds_total
+          or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
+            max by (cluster, system, port) (rate(roce_port_pfc_frames_received_total[2m30s]) > 2)
+      - record: port_priority:roce_pause:rate2m30s
+        labels: {direction: sent, signal: frames}
+        expr: |
+          max by (cluster, system, port, priority) (rate(roce_pfc_frames_sent_total[2m30s]) > 2)
+          unless on (cluster, system, port, priority) roce_pfc_pause_sent_seconds_total
+          or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
+            max by (cluster, system, port) (rate(roce_port_pfc_frames_sent_total[2m30s]) > 2)
+
       # The paused share where it is measured. From frames, the most that it can be.
       - record: port_priority:roce_paused_at_most:ratio
         expr: |
@@ -11,7 +33,7 @@ groups:
             port_priority:roce_pause:rate2m30s{signal="time"} < 2.5
             or clamp_max(
               port_priority:roce_pause:rate2m30s{signal="frames"} * 65535 * 64
-              / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second,
+              / on (cluster, system, port) group_left () max by (cluster, system, port) (roce_port_speed_bytes_per_second > 0),
             1)
           ) >= scalar(threshold:roce_paused_notice:ratio)
           unless on (system, port) roce_port_profile_info{mode="ignore"}
@@ -55,7 +77,7 @@ groups:
               port_priority:roce_paused_at_most:ratio{direction="received"}
               or label_replace(
                 group without (signal) (port_priority:roce_pause:rate2m30s{direction="received", signal="frames"})
-                * on (cluster, system, port) group_left () (0.9 - port:roce_utilisation:ratio),
+                * on (cluster, system, port) group_left () (scalar(threshold:roce_full:ratio) - port:roce_utilisation:ratio),
               "part", "unused", "", "")
               and ignoring (part) port_priority:roce_paused_at_most:ratio
             )
@@ -73,7 +95,8 @@ groups:
           unless on (cluster, system, port, queue) max_over_time(roce_queue_depth_bytes[2m30s]) == 0
           unless on (cluster, system, port, queue)
             max by (cluster, system, port, queue) (rate(roce_queue_sent_bytes_total[2m30s]) and on (system, port) port:roce_utilisation:ratio)
-            < on (cluster, system, port) group_left () 0.1 * max by (cluster, system, port) (roce_port_speed_bytes_per_second)
+            < on (cluster, system, port) group_left ()
+              scalar(threshold:roce_queue_busy:ratio) * max by (cluster, system, port) (roce_port_speed_bytes_per_second)
 
       # A NIC that pauses its switch...
       - record: port_priority:roce_slow_receiver:ratio

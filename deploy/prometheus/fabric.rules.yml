@@ -67,8 +67,8 @@ groups:
             roce_priority_queue_info unless label_replace(roce_priority_queue_info, "queue", "$1", "priority", "(.*)")
           ))
 
-  - name: roce-traffic
-    interval: 30s
+  - name: roce-priorities
+    interval: 1m
     rules:
       # Where the PFC setting cannot be read, a priority that has ever seen a pause is lossless.
       - record: system_priority:roce_ever_paused:info
@@ -87,10 +87,12 @@ groups:
               or on (system, port) roce_pfc_enabled == 1
               or on (system, port) (
                 (
-                  roce_pfc_frames_received_total or roce_pfc_pause_received_seconds_total or roce_dcqcn_enabled
-                  or label_replace(roce_queue_ecn_marked_packets_total, "priority", "$1", "queue", "(.*)")
+                  roce_pfc_frames_received_total and on (system, priority) system_priority:roce_ever_paused:info
+                  or roce_pfc_pause_received_seconds_total and on (system, priority) system_priority:roce_ever_paused:info
+                  or roce_dcqcn_enabled and on (system, priority) system_priority:roce_ever_paused:info
+                  or label_replace(roce_queue_ecn_marked_packets_total and on (system) system_priority:roce_ever_paused:info, "priority", "$1", "queue", "(.*)")
+                    and on (system, priority) system_priority:roce_ever_paused:info
                 )
-                and on (system, priority) system_priority:roce_ever_paused:info
                 unless on (system, port) roce_pfc_enabled
               )
             ),
@@ -111,6 +113,9 @@ groups:
           )
           unless on (system, port) roce_pfc_frames_received_total
 
+  - name: roce-traffic
+    interval: 30s
+    rules:
       # RoCE devices in use. An InfiniBand port has no roce_rdma_port_info.
       - record: device:roce_rdma_sent_bytes:rate2m30s
         expr: |

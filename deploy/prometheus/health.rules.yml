@@ -7,7 +7,7 @@ groups:
         expr: |
           max by (cluster, system) (roce_switch_up) == 0
           or min by (cluster, system) (timestamp(roce_switch_last_update_timestamp_seconds) - roce_switch_last_update_timestamp_seconds)
-            > 60 + 3 * max by (cluster, system) (roce_switch_sample_interval_seconds)
+            > scalar(threshold:roce_switch_silent:seconds) + 3 * max by (cluster, system) (roce_switch_sample_interval_seconds)
         for: 2m
         labels:
           severity: ticket
@@ -15,6 +15,24 @@ groups:
           summary: "Switch {{ $labels.system }} sends no telemetry"
           description: Faults on this switch cannot be seen. `roce_exporter probe` with the switch's name shows the step that fails.
           runbook: docs/runbook.md#roceswitchsilent
+          dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
+
+      - alert: RoCEPauseCountersMissing
+        expr: |
+          group by (cluster, system) (
+            roce_port_info{role="physical"} unless on (system, port) roce_port_profile_info{mode=~"ecn-only|ignore"}
+          )
+          and on (system) roce_switch_up == 1
+          unless on (system) roce_pfc_frames_received_total
+          unless on (system) roce_pfc_pause_received_seconds_total
+          unless on (system) roce_port_pfc_frames_received_total
+        for: 10m
+        labels:
+          severity: ticket
+        annotations:
+          summary: "Switch {{ $labels.system }} answers, but gives no PFC counters"
+          description: A storm on this switch cannot be seen. `roce_exporter probe` with the switch's name shows which paths it refuses.
+          runbook: docs/runbook.md#rocepausecountersmissing
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
 
       - record: system:roce_seen:info

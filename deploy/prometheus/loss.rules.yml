@@ -101,8 +101,8 @@ groups:
           / on (system) group_left () (
             label_replace(sum by (peer_system) (
               max by (system, port, priority, queue) (
-                rate(roce_priority_sent_bytes_total[2m30s]) and on (system, port, priority) port_priority:roce_carried:info
-                or on (system, port) rate(roce_queue_sent_bytes_total[2m30s]) and on (system, port, queue) port_priority:roce_carried:info
+                rate(roce_priority_sent_bytes_total[2m30s]) > 0 and on (system, port, priority) port_priority:roce_carried:info
+                or on (system, port) rate(roce_queue_sent_bytes_total[2m30s]) > 0 and on (system, port, queue) port_priority:roce_carried:info
               )
               * on (system, port) group_left (peer_system) port:roce_peer:info
             ), "system", "$1", "peer_system", "(.*)")
@@ -123,7 +123,7 @@ groups:
         labels: {cause: cable}
         expr: |
           group by (cluster, system, port) (
-            count_over_time(port:roce_link_errors:increase2m30s[10m:1m]) >= 4
+            count_over_time(port:roce_link_errors:increase2m30s[10m:1m]) >= scalar(threshold:roce_link_errors:minutes)
             or increase(roce_port_link_flaps_total[10m]) > scalar(threshold:roce_flaps:events) - 0.25
             or resets(roce_port_up[10m]) >= scalar(threshold:roce_flaps:events)
           )

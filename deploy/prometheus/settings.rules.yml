@@ -132,16 +132,21 @@ groups:
           )
           unless on (system, port) (roce_port_profile_info{mode="ignore"} or roce_port_up == 0)
       # Hosts are counted, not ports: a front-end NIC that differs on every host is not odd.
+      - record: setting:roce_hosts_with_value:count
+        expr: count without (system) (count_values without (port) ("found", port:roce_setting:value))
       - record: setting:roce_hosts_with_value:ratio
         expr: |
-          count without (system) (count_values without (port) ("found", port:roce_setting:value))
+          setting:roce_hosts_with_value:count
           / ignoring (found) group_left () count without (system) (group without (port) (port:roce_setting:value))
       - alert: RoCESettingDiffers
         expr: |
           group by (cluster, system, port, setting, found, usual) (
             (
               count_values without () ("found", port:roce_setting:value)
-              and ignoring (system, port) setting:roce_hosts_with_value:ratio <= scalar(threshold:roce_odd_hosts:ratio)
+              and ignoring (system, port) (
+                setting:roce_hosts_with_value:ratio <= scalar(threshold:roce_odd_hosts:ratio)
+                or setting:roce_hosts_with_value:ratio < 0.5 and setting:roce_hosts_with_value:count == 1
+              )
             )
             * on (cluster, driver, profile, setting) group_left (usual) label_replace(
               topk by (cluster, driver, profile, setting) (1, count_values without (system, port) ("found", port:roce_setting:value))

@@ -1,102 +1,112 @@
-# RoCEPFCStorm and RoCEPFCDeadlock. The rules of this group run in order, and some read their own
-# last result, so keep them together. Only ports with pause on them get any series.
+# RoCEPFCStorm and RoCEPFCDeadlock. The rules of the first group run in order, and some read their own
+# last result, so keep them together. Each raw selector there is read in full every 5 s: see docs/sizing.md before adding one.
 #
 # `direction` is that of the pause: "received" stops the port's sending, "sent" stops its peer's.
 groups:
   - name: roce-storm
     interval: 5s
     rules:
-      # 1. Which ports see pause at all. Frames stand in only where a port gives no time.
-      # The window holds two scrapes at 60 s.
-      - record: port_priority:roce_pause:rate2m30s
-        labels: {direction: received, signal: time}
-        expr: max by (cluster, system, port, priority) (rate(roce_pfc_pause_received_seconds_total[2m30s]) > 0.001)
-      - record: port_priority:roce_pause:rate2m30s
-        labels: {direction: sent, signal: time}
-        expr: max by (cluster, system, port, priority) (rate(roce_pfc_pause_sent_seconds_total[2m30s]) > 0.001)
-      - record: port_priority:roce_pause:rate2m30s
-        labels: {direction: received, signal: frames}
+      # 1. Suspects: ports that may have been paused for half as long as a storm needs, at the last
+      # scrape or, lest that scrape fell between two evaluations, on average. A port stays one until
+      # a fresh reading clears it. Frames stand in only where a port gives no time: one stops a link
+      # for at most 65,535 quanta of 64 bytes. The window holds two scrapes at 60 s.
+      - record: port_priority:roce_suspect:info
         expr: |
-          max by (cluster, system, port, priority) (rate(roce_pfc_frames_received_total[2m30s]) > 2)
-          unless on (cluster, system, port, priority) roce_pfc_pause_received_seconds_total
-          or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
-            max by (cluster, system, port) (rate(roce_port_pfc_frames_received_total[2m30s]) > 2)
-      - record: port_priority:roce_pause:rate2m30s
-        labels: {direction: sent, signal: frames}
-        expr: |
-          max by (cluster, system, port, priority) (rate(roce_pfc_frames_sent_total[2m30s]) > 2)
-          unless on (cluster, system, port, priority) roce_pfc_pause_sent_seconds_total
-          or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
-            max by (cluster, system, port) (rate(roce_port_pfc_frames_sent_total[2m30s]) > 2)
-      - record: port:roce_paused_link_speed:bytes_per_second
-        expr: max by (cluster, system, port) (roce_port_speed_bytes_per_second > 0 and on (system, port) port_priority:roce_pause:rate2m30s)
+          group by (cluster, system, port, priority, direction, signal) (
+            label_replace(
+              label_replace(irate(roce_pfc_pause_received_seconds_total[2m30s]) >= scalar(threshold:roce_storm_paused:ratio) / 2, "direction", "received", "", "")
+              or label_replace(irate(roce_pfc_pause_sent_seconds_total[2m30s]) >= scalar(threshold:roce_storm_paused:ratio) / 2, "direction", "sent", "", ""),
+            "signal", "time", "", "")
+            or label_replace(
+              max by (cluster, system, port, priority, direction) (
+                label_replace(
+                  irate(roce_pfc_frames_received_total[2m30s]) > 0 unless on (system, port, priority) roce_pfc_pause_received_seconds_total
+                  or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
+                    max by (cluster, system, port) (irate(roce_port_pfc_frames_received_total[2m30s]) > 0),
+                "direction", "received", "", "")
+                or label_replace(
+                  irate(roce_pfc_frames_sent_total[2m30s]) > 0 unless on (system, port, priority) roce_pfc_pause_sent_seconds_total
+                  or port:roce_pfc_priority:info * on (cluster, system, port) group_left ()
+                    max by (cluster, system, port) (irate(roce_port_pfc_frames_sent_total[2m30s]) > 0),
+                "direction", "sent", "", "")
+              ) * 65535 * 64
+              / on (cluster, system, port) group_left () max by (cluster, system, port) (roce_port_speed_bytes_per_second > 0)
+              >= scalar(threshold:roce_storm_paused:ratio) / 2,
+            "signal", "frames", "", "")
+            or port_priority:roce_pause:rate2m30s and ignoring (signal) port_priority:roce_paused_at_most:ratio >= scalar(threshold:roce_storm_paused:ratio) / 2
+            or port_priority:roce_suspect:info
+              and last_over_time(port_priority:roce_counter:current{signal=~"time|frames"}[2m30s])
+              unless ignoring (signal) (port_priority:roce_fresh_reading:elapsed_seconds unless port_priority:roce_stalled:seconds)
+          )
+      - record: port:roce_suspect_speed:bytes_per_second
+        expr: max by (cluster, system, port) (roce_port_speed_bytes_per_second and on (system, port) port_priority:roce_suspect:info) > 0
 
       # 2. Their counters, and the time at which those were read.
       - record: port_priority:roce_counter:current
         labels: {signal: clock}
         expr: |
-          0 * group by (cluster, system, port, priority, direction) (port_priority:roce_pause:rate2m30s)
+          0 * group by (cluster, system, port, priority, direction) (port_priority:roce_suspect:info)
           + on (cluster, system) group_left ()
             (
               max by (cluster, system) (roce_switch_last_update_timestamp_seconds)
               or max by (cluster, system) (timestamp(roce_system_info))
-              or time() * group by (cluster, system) (port_priority:roce_pause:rate2m30s)
+              or time() * group by (cluster, system) (port_priority:roce_suspect:info)
             )
       - record: port_priority:roce_counter:current
         labels: {direction: received, signal: time}
         expr: |
           max by (cluster, system, port, priority) (roce_pfc_pause_received_seconds_total
-            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received", signal="time"})
+            and on (system, port, priority) port_priority:roce_suspect:info{direction="received", signal="time"})
       - record: port_priority:roce_counter:current
         labels: {direction: sent, signal: time}
         expr: |
           max by (cluster, system, port, priority) (roce_pfc_pause_sent_seconds_total
-            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent", signal="time"})
+            and on (system, port, priority) port_priority:roce_suspect:info{direction="sent", signal="time"})
       - record: port_priority:roce_counter:current
         labels: {direction: received, signal: frames}
         expr: |
           (
-            max by (cluster, system, port, priority) (roce_pfc_frames_received_total and on (system, port) port:roce_paused_link_speed:bytes_per_second)
+            max by (cluster, system, port, priority) (roce_pfc_frames_received_total and on (system, port) port:roce_suspect_speed:bytes_per_second)
             or port:roce_pfc_priority:info * on (cluster, system, port) group_left () max by (cluster, system, port) (roce_port_pfc_frames_received_total)
           )
-          and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received", signal="frames"}
+          and on (system, port, priority) port_priority:roce_suspect:info{direction="received", signal="frames"}
       - record: port_priority:roce_counter:current
         labels: {direction: sent, signal: frames}
         expr: |
           (
-            max by (cluster, system, port, priority) (roce_pfc_frames_sent_total and on (system, port) port:roce_paused_link_speed:bytes_per_second)
+            max by (cluster, system, port, priority) (roce_pfc_frames_sent_total and on (system, port) port:roce_suspect_speed:bytes_per_second)
             or port:roce_pfc_priority:info * on (cluster, system, port) group_left () max by (cluster, system, port) (roce_port_pfc_frames_sent_total)
           )
-          and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent", signal="frames"}
+          and on (system, port, priority) port_priority:roce_suspect:info{direction="sent", signal="frames"}
       # The bytes that the pause holds back: the priority's, else its queue's.
       - record: port_priority:roce_counter:current
         labels: {direction: received, signal: bytes}
         expr: |
           max by (cluster, system, port, priority) (roce_priority_sent_bytes_total
-            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received"})
+            and on (system, port, priority) port_priority:roce_suspect:info{direction="received"})
           or
           max by (cluster, system, port, priority) (
               max by (cluster, system, port, queue) (roce_queue_sent_bytes_total
-                and on (system, port) port_priority:roce_pause:rate2m30s{direction="received"})
+                and on (system, port) port_priority:roce_suspect:info{direction="received"})
             * on (cluster, system, port, queue) group_right ()
               group by (cluster, system, port, priority, queue) (
-                  port_priority:roce_pause:rate2m30s{direction="received"}
+                  port_priority:roce_suspect:info{direction="received"}
                 * on (system, port, priority) group_left (queue) port_priority:roce_other_queue:info
                 or on (cluster, system, port, priority)
-                  label_replace(port_priority:roce_pause:rate2m30s{direction="received"}, "queue", "$1", "priority", "(.*)")
+                  label_replace(port_priority:roce_suspect:info{direction="received"}, "queue", "$1", "priority", "(.*)")
               )
           )
       - record: port_priority:roce_counter:current
         labels: {direction: sent, signal: bytes}
         expr: |
           max by (cluster, system, port, priority) (roce_priority_received_bytes_total
-            and on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="sent"})
+            and on (system, port, priority) port_priority:roce_suspect:info{direction="sent"})
       # Where there are neither, all the port's bytes or its RDMA bytes must do. Frames need them to
       # convict, and a switch needs them to be cleared: a wide incast pauses each sender nearly always.
       - record: port_priority:roce_without_bytes:info
         expr: |
           group without (signal) (
-            port_priority:roce_pause:rate2m30s{signal="frames"} or port_priority:roce_pause:rate2m30s and on (system) system:roce_switch:info
+            port_priority:roce_suspect:info{signal="frames"} or port_priority:roce_suspect:info and on (system) system:roce_switch:info
           )
           unless ignoring (signal) port_priority:roce_counter:current{signal="bytes"}
       - record: port_priority:roce_counter:current
@@ -156,13 +166,13 @@ groups:
           )
           or port_priority:roce_counter:current
 
-      # 4. For how long each port has been stalled. One frame stops a link for at most 65,535 quanta
-      # of 64 bytes. A paused share far above 1 is a glitch of the counter. A NIC that pauses nearly
-      # always is stalled even if it takes a trickle, which is too little to share among its senders.
+      # 4. For how long each port has been stalled. A paused share far above 1 is a glitch of the
+      # counter. A NIC that pauses nearly always is stalled even if it takes a trickle, which is too
+      # little to share among its senders.
       - record: port_priority:roce_progress:ratio
         expr: |
           port_priority:roce_counter:fresh_rate{signal=~".*bytes"}
-          / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second
+          / on (cluster, system, port) group_left () port:roce_suspect_speed:bytes_per_second
       - record: port_priority:roce_stalled:seconds
         expr: |
           (port_priority:roce_stalled:seconds unless port_priority:roce_fresh_reading:elapsed_seconds)
@@ -177,33 +187,17 @@ groups:
                 )
               or
               port_priority:roce_counter:fresh_rate{signal="frames"} * 65535 * 64
-                / on (cluster, system, port) group_left () port:roce_paused_link_speed:bytes_per_second >= scalar(threshold:roce_storm_paused:ratio)
+                / on (cluster, system, port) group_left () port:roce_suspect_speed:bytes_per_second >= scalar(threshold:roce_storm_paused:ratio)
                 and ignoring (signal) port_priority:roce_progress:ratio < scalar(threshold:roce_idle:ratio)
             )
 
-      # 5. Protection events. Some switches list a watchdog counter only from its first event. That
-      # is told from a first reading by the switch having been up for 45 s without the counter, and
-      # from a counter that comes back by its last known count.
-      - record: port_queue:roce_watchdog_events:nonzero
-        expr: max by (cluster, system, port, queue) (roce_pfc_watchdog_events_total > 0)
-      - record: port_queue:roce_watchdog_events:new
-        expr: |
-          port_queue:roce_watchdog_events:nonzero > (
-            max by (cluster, system, port, queue) (
-              roce_pfc_watchdog_events_total offset 70s and on (system, port, queue) port_queue:roce_watchdog_events:nonzero
-            )
-            or max_over_time(port_queue:roce_watchdog_events:nonzero[1h] offset 70s)
-            or 0 * (port_queue:roce_watchdog_events:nonzero <= scalar(threshold:roce_watchdog_first:events))
-              and on (cluster, system) (
-                min_over_time(roce_switch_up[115s]) == 1 and roce_switch_up offset 70s == 1 and roce_switch_up offset 115s == 1
-              )
-          )
+      # 5. Protection events.
       - record: port_queue:roce_watchdog_fired:info
         expr: |
           group by (cluster, system, port, queue) (
             increase(roce_pfc_watchdog_events_total[4m]) > 0
             or max_over_time(port_queue:roce_watchdog_events:new[3m])
-            or roce_pfc_watchdog_stormed == 1
+            or port_queue:roce_watchdog_stormed:info
           )
       - record: port:roce_storm_protection_fired:info
         expr: group by (cluster, system, port) (increase(roce_storm_protection_events_total[4m]) > 0)
@@ -225,6 +219,8 @@ groups:
             or label_replace(
               (
                 port_priority:roce_stopped:info{direction="sent"}
+                or on (cluster, system, port)
+                  port_priority:roce_suspect:info{direction="sent"}
                 or on (cluster, system, port)
                   topk by (cluster, system, port) (1, port_priority:roce_pause:rate2m30s{direction="sent"})
                 or on (cluster, system, port)
@@ -270,14 +266,34 @@ groups:
               port_priority:roce_stopped_lately:info{direction="received"} and on (system) system:roce_switch:info,
             "peer_system", "$1", "system", "(.*)")
           )
-      # With neither in sight, blocked switch ports wait for each other: a ring.
+      # How many switches lie between each blocked switch and one of those. The count spreads by one
+      # hop an evaluation, and its limit ends what would otherwise go round a ring for ever.
+      - record: system_priority:roce_storm_distance:hops
+        expr: |
+          min by (system, priority) (
+            0 * port_priority:roce_storm_role:info{role="blocked"}
+            or 0 * label_replace(
+              group by (peer_system, priority) (port_priority:roce_stopped_lately:info{peer_system!=""} and on (system, port) port_priority:roce_storm_role:info{role="origin"}),
+            "system", "$1", "peer_system", "(.*)")
+            or port_priority:roce_stopped_lately:info{direction="received"} + on (peer_system, priority) group_left ()
+              label_replace(system_priority:roce_storm_distance:hops, "peer_system", "$1", "system", "(.*)") < 8
+          )
+      # Once it has stopped spreading, the blocked switch ports that it never reached wait for each
+      # other: a ring. An origin whose cable or priority is unknown might be the way out of any.
       - record: port_priority:roce_storm_role:info
         labels: {role: ring}
         expr: |
           group by (cluster, system, port, priority) (
             port_priority:roce_stopped_lately:info{direction="received"}
             and on (system) system:roce_switch:info
-            unless on (priority) port_priority:roce_storm_role:info{role=~"origin|blocked"}
+            unless on (system, priority) system_priority:roce_storm_distance:hops
+            unless on (priority) (
+              port_priority:roce_stopped_lately:info{direction="received"}
+              and on (system) system:roce_switch:info
+              and on (peer_system, priority) label_replace(system_priority:roce_storm_distance:hops, "peer_system", "$1", "system", "(.*)")
+              unless on (system, priority) system_priority:roce_storm_distance:hops
+            )
+            unless on (priority) (port_priority:roce_storm_role:info{role="origin"} unless on (system, port) port_priority:roce_stopped_lately:info{peer_system!=""})
             unless on () port_priority:roce_storm_role:info{role="origin", priority=""}
           )
       # Failing that, a switch that pauses its peers for no visible cause.
@@ -373,3 +389,27 @@ groups:
               * on (system, port) group_left (peer_system, peer_port) port:roce_peer:info,
             "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
           )
+
+  # Apart, because these read every switch queue and need not do so as often.
+  - name: roce-watchdogs
+    interval: 15s
+    rules:
+      # Some switches list a watchdog counter only from its first event. That is told from a first
+      # reading by the switch having been up for 45 s without the counter, and from a counter that
+      # comes back by its last known count.
+      - record: port_queue:roce_watchdog_events:nonzero
+        expr: max by (cluster, system, port, queue) (roce_pfc_watchdog_events_total > 0)
+      - record: port_queue:roce_watchdog_events:new
+        expr: |
+          port_queue:roce_watchdog_events:nonzero > (
+            max by (cluster, system, port, queue) (
+              roce_pfc_watchdog_events_total offset 70s and on (system, port, queue) port_queue:roce_watchdog_events:nonzero
+            )
+            or max_over_time(port_queue:roce_watchdog_events:nonzero[1h] offset 70s)
+            or 0 * (port_queue:roce_watchdog_events:nonzero <= scalar(threshold:roce_watchdog_first:events))
+              and on (cluster, system) (
+                min_over_time(roce_switch_up[115s]) == 1 and roce_switch_up offset 70s == 1 and roce_switch_up offset 115s == 1
+              )
+          )
+      - record: port_queue:roce_watchdog_stormed:info
+        expr: group by (cluster, system, port, queue) (roce_pfc_watchdog_stormed == 1)

@@ -35,6 +35,9 @@ groups:
       # A port is full at this share of its link rate.
       - record: threshold:roce_full:ratio
         expr: vector(0.9)
+      # A queue of a full port is part of the congestion at this share of the link rate.
+      - record: threshold:roce_queue_busy:ratio
+        expr: vector(0.1)
       # A queue this deep on average holds a backlog.
       - record: threshold:roce_backlog:bytes
         expr: vector(32768)
@@ -62,9 +65,16 @@ groups:
       # Link flaps in 10 minutes.
       - record: threshold:roce_flaps:events
         expr: vector(3)
+      # Minutes of those 10 with link errors in the 2.5 before them. One burst shows in three.
+      - record: threshold:roce_link_errors:minutes
+        expr: vector(4)
       # The largest RoCE packet: 4,096 bytes of payload and the IPv6, UDP and RoCE headers.
       - record: threshold:roce_packet:bytes
         expr: vector(4180)
-      # A setting is odd when at most this share of similar hosts have it.
+      # A setting is odd when at most this share of similar hosts have it, or only one.
       - record: threshold:roce_odd_hosts:ratio
         expr: vector(0.25)
+
+      # A switch whose stream is up is silent after this long without a value, on top of three sample intervals.
+      - record: threshold:roce_switch_silent:seconds
+        expr: vector(60)
