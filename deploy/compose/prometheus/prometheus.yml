@@ -11,9 +11,12 @@ alerting:
 
 scrape_configs:
   - job_name: roce-hosts
+    honor_labels: true
     file_sd_configs: [{files: [hosts.yml]}]
   - job_name: roce-switches
+    honor_labels: true
     http_sd_configs: [{url: "http://exporter:14791/targets"}]
   - job_name: roce-central
+    honor_labels: true
     metrics_path: /metrics/self
     static_configs: [{targets: ["exporter:14791"]}]

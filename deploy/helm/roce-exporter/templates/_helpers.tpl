@@ -61,6 +61,7 @@ spec:
   podMetricsEndpoints:
     - port: http
       path: /metrics/self
+      honorLabels: true
       interval: {{ .interval }}
       scrapeTimeout: {{ .scrapeTimeout }}
 {{- end }}

@@ -40,12 +40,16 @@ template:
           {{- with $values.env }}{{ toYaml . | nindent 10 }}{{ end }}
         ports:
           - {name: http, containerPort: {{ $port }}}
-        livenessProbe:
-          httpGet: {path: /-/healthy, port: http}
+        {{- range $probe, $path := dict "livenessProbe" "/-/healthy" "readinessProbe" "/-/ready" }}
+        {{ $probe }}:
+          {{- if $values.extraArgs | toJson | contains "--web.config.file" }}
+          # The kubelet has no login or certificate to give.
+          tcpSocket: {port: http}
+          {{- else }}
+          httpGet: {path: {{ $path }}, port: http}
+          {{- end }}
           timeoutSeconds: 5
-        readinessProbe:
-          httpGet: {path: /-/ready, port: http}
-          timeoutSeconds: 5
+        {{- end }}
         resources: {{ toJson $values.resources }}
         securityContext: {{ mergeOverwrite $security ($values.securityContext | default dict) | toJson }}
         volumeMounts:

@@ -41,6 +41,7 @@ kind: ScrapeConfig
 metadata:
   {{- include "roce.metadata" (merge (dict "labels" .labels) $shards) | nindent 2 }}
 spec:
+  honorLabels: true
   scrapeInterval: {{ .interval }}
   scrapeTimeout: {{ .scrapeTimeout }}
   httpSDConfigs:

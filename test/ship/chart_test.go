@@ -1,0 +1,86 @@
+package ship
+
+import (
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"roce_exporter/internal/testenv"
+)
+
+func TestTheChartsPodsRun(t *testing.T) {
+	m := render(t)
+	if got, want := m.discovered(t, "roce-switches"), []string{"leaf1", "leaf2", "leaf3", "leaf4"}; !slices.Equal(got, want) {
+		t.Errorf("the shards hold %v, want %v", got, want)
+	}
+	for _, c := range []struct{ kind, name, series string }{
+		{"DaemonSet", "roce-hosts", `roce_system_info{system="gpu1",system_kind="host"} 1`},
+		{"Deployment", "roce-diagnosis", `roce_diagnosis_`},
+	} {
+		url := m.runPod(t, m.find(t, c.kind, c.name), 0)
+		monitored := url + m.find(t, "PodMonitor", c.name).Spec.Endpoints[0].Path
+		await(t, c.series, func() bool { return strings.Contains(get(t, monitored), c.series) })
+		if targets := get(t, url+"/targets"); targets != "[]\n" {
+			t.Errorf("%s reads targets: %s", c.name, targets)
+		}
+	}
+}
+
+func TestTheChartHoldsTheRulesAndDashboards(t *testing.T) {
+	m := render(t, "--set", "rules.thresholds.threshold:roce_storm:seconds=20", "--set", "rules.grafanaURL=https://graphs.example/")
+	changed := strings.NewReplacer("https://grafana.example", "https://graphs.example")
+	for _, path := range must(filepath.Glob(inRepo(t, "deploy/prometheus/*.rules.yml"))) {
+		want := parse[struct{ Groups []ruleGroup }](t, changed.Replace(read(path))).Groups
+		for _, group := range want {
+			for i, rule := range group.Rules {
+				if rule.Record == "threshold:roce_storm:seconds" {
+					group.Rules[i].Expr = "vector(20)"
+				}
+			}
+		}
+		got := m.find(t, "PrometheusRule", "roce-rules-"+strings.TrimSuffix(filepath.Base(path), ".rules.yml")).Spec.Groups
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", path, diff)
+		}
+	}
+	for _, name := range []string{"cable", "fabric", "host", "switch"} {
+		file := "roce-" + name + ".json"
+		got := m.find(t, "ConfigMap", "roce-dashboard-"+name).Data[file]
+		if got != read(inRepo(t, "dashboards/"+file)) {
+			t.Errorf("%s differs from its source", file)
+		}
+		// Provisioning does not fill in what an import would ask for.
+		if strings.Contains(got, "__inputs") || strings.Contains(got, "${DS_") {
+			t.Errorf("%s has inputs", file)
+		}
+	}
+}
+
+func TestProbesNeedNoLogin(t *testing.T) {
+	m := render(t, "--set", "hosts.extraArgs={--web.config.file=web.yml}")
+	if exporter := m.find(t, "DaemonSet", "roce-hosts").Spec.Template.Spec.Containers[0]; exporter.Liveness != (probe{}) || exporter.Readiness != (probe{}) {
+		t.Errorf("it is probed over HTTP: %+v", exporter)
+	}
+}
+
+func TestTheChartRefusesBadValues(t *testing.T) {
+	for value, want := range map[string]string{
+		"image=":                         "make image",
+		"switches.shards=0":              "shards",
+		"switches.shard=2":               "shard",
+		"config.targets.leaf1.os=eos":    "targets",
+		"switches.config.password=horse": "password-file",
+		"switches.config.targets.leaf1.nxapi.Password=horse":  "secrets",
+		"diagnosis.prometheusURL=http://me:horse@p.example":   "cannot hold a login",
+		"rules.thresholds.threshold:roce_misspelt:seconds=20": "has no threshold:roce_misspelt:seconds",
+	} {
+		out, err := exec.Command(testenv.Program(t, "helm"), "template", inRepo(t, chart), "-f", valuesFile(t), "--set", value).CombinedOutput()
+		if err == nil || !strings.Contains(string(out), want) || strings.Contains(string(out), "horse") {
+			t.Errorf("%s: %v, want an error with %q and no password:\n%.1000s", value, err, want, out)
+		}
+	}
+}
