@@ -36,9 +36,7 @@ func newBrowser(t *testing.T) *browser {
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
 		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("font-render-hinting", "none"),
-		// The one site with TLS has a certificate that the test made.
-		chromedp.IgnoreCertErrors)
+		chromedp.Flag("disable-lcd-text", true), chromedp.Flag("font-render-hinting", "none"))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}

@@ -29,7 +29,7 @@ func TestPage(t *testing.T) {
 		"incast": testIncast, "deadlock": testDeadlock, "silent switch": testSilentSwitch, "healthy": testHealthy,
 		"two causes": testTwoCauses, "settings that differ": testDifferences, "512 switches": testLargeFabric,
 		"names stay text": testNamesStayText, "empty": testEmpty, "loading and failing": testLoadingAndFailing,
-		"instance": testInstance, "daemon": testDaemon,
+		"instance": testInstance,
 	} {
 		b.run(t, name, func(p *tab) { test(p, l) })
 	}

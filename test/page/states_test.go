@@ -84,7 +84,7 @@ func testNamesStayText(p *tab, l *lab) {
 	inert()
 
 	// Should a later change forget, the policy itself refuses markup.
-	if got := eval[string](p, `fetch(".").then(r => r.headers.get("Content-Security-Policy"))`); !containsAll(got, "default-src 'none'", "require-trusted-types-for 'script'") {
+	if got := eval[string](p, `fetch(".").then(r => r.headers.get("Content-Security-Policy"))`); !strings.Contains(got, "default-src 'none'") || !strings.Contains(got, "require-trusted-types-for 'script'") {
 		p.Errorf("the policy is %q", got)
 	}
 }

@@ -29,6 +29,28 @@ tests:
         eval_time: 7m
         exp_samples: []
 
+  - name: of four switches that answer, one should give PFC counters and does not
+    interval: 1m
+    input_series:
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x12}
+      - {series: 'roce_port_info{system="leaf1", port="e1", role="physical"}', values: 1x12}
+      - {series: 'roce_switch_up{system="leaf2"}', values: 1x12}
+      - {series: 'roce_port_info{system="leaf2", port="e1", role="physical"}', values: 1x12}
+      - {series: 'roce_pfc_frames_received_total{system="leaf2", port="e1", priority="3"}', values: 0x12}
+      - {series: 'roce_switch_up{system="leaf3"}', values: 1x12}
+      - {series: 'roce_port_info{system="leaf3", port="e1", role="physical"}', values: 1x12}
+      - {series: 'roce_port_pfc_frames_received_total{system="leaf3", port="e1"}', values: 0x12}
+      - {series: 'roce_switch_up{system="border"}', values: 1x12}
+      - {series: 'roce_port_info{system="border", port="e1", role="physical"}', values: 1x12}
+      - {series: 'roce_port_profile_info{system="border", port="e1", mode="ignore"}', values: 1x12}
+    alert_rule_test:
+      - {eval_time: 9m, alertname: RoCEPauseCountersMissing, exp_alerts: []}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="RoCEPauseCountersMissing", severity="ticket", system="leaf1"}', value: 1}
+
   - name: a host is no longer scraped
     interval: 1m
     input_series:
