@@ -129,18 +129,18 @@ groups:
             "peer_system", "$1", "system", "(.*)"), "peer_port", "$1", "port", "(.*)")
           )
 
-      # Ports paused by a switch, when no storm is behind it. Where PFC alone is the design, senders
-      # are meant to be paused, and only pause between switches counts.
+      # Ports paused by a switch. Where PFC alone is the design, senders are meant to be paused, and
+      # only pause between switches counts.
       - record: port_priority:roce_held_back:ratio
         expr: |
           (
             port_priority:roce_paused:ratio{direction="received"} * on (system, port) group_left (peer_system) port:roce_peer:info
             or on (system, port) port_priority:roce_paused:ratio{direction="received"}
           )
-          unless on (priority) port_priority:roce_stopped_lately:info
           unless on (system, port) port_priority:roce_slow_receiver:ratio{role="blocked"}
           unless on (system, port) (roce_port_profile_info{mode="pfc-only"} unless on (system) system:roce_switch:info)
-      # The congested port, with the worst share that its switch imposes...
+      # The congested port, with the worst share that its switch imposes. A switch that is itself paused
+      # may only be passing on a storm or a slow receiver...
       - record: port_priority:roce_pause_spreading:ratio
         labels: {role: congested}
         expr: |
@@ -148,19 +148,20 @@ groups:
           * on (system, priority) group_left ()
           max by (system, priority) (
             label_replace(max by (peer_system, priority) (port_priority:roce_held_back:ratio), "system", "$1", "peer_system", "(.*)")
-            or (
-              port_priority:roce_paused:ratio{direction="sent"}
-              unless on (priority) port_priority:roce_stopped_lately:info
-              unless on (system, port) roce_port_profile_info{mode="pfc-only"}
-            )
+            or (port_priority:roce_paused:ratio{direction="sent"} unless on (system, port) roce_port_profile_info{mode="pfc-only"})
           )
-          unless on (system, priority) (port_priority:roce_paused_at_most:ratio{direction="received"} and on (priority) port_priority:roce_slow_receiver:ratio)
+          unless on (system, priority) (
+            port_priority:roce_paused_at_most:ratio{direction="received"} and on (priority) port_priority:roce_slow_receiver:ratio
+            or port_priority:roce_paused_at_most:ratio{direction="received"} and on (priority) port_priority:roce_stopped_lately:info
+            or port_priority:roce_stopped_lately:info
+          )
       # ...or, when no cause is in sight, the victims.
       - record: port_priority:roce_pause_spreading:ratio
         labels: {role: victim}
         expr: |
           max by (cluster, system, port, priority) (port_priority:roce_held_back:ratio)
           unless on (priority) (port_priority:roce_slow_receiver:ratio or port_priority:roce_pause_spreading:ratio{role="congested"})
+          unless on (priority) port_priority:roce_stopped_lately:info
       # Switch ports that another switch pauses badly: traffic that has nothing to do with the congestion waits there too.
       - record: port_priority:roce_fabric_held_back:ratio
         expr: |

@@ -149,7 +149,7 @@ groups:
           severity: ticket
         annotations:
           summary: "Lossless traffic enters {{ $labels.system }} and leaves it in another class"
-          description: Check the switch's classifiers. On a VXLAN leaf, check that the tunnel copies DSCP and ECN and has a classifier of its own.
+          description: Check the switch's classifiers, and on a VXLAN leaf that of the tunnel. On a spine, check that the leaves' tunnels copy DSCP and ECN to the outer header.
           runbook: docs/runbook.md#roceclasslost
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
 

@@ -37,7 +37,10 @@ func incident(system string, confidence diagnose.Confidence) diagnose.Incident {
 func TestJudgeFindsEachKindOfMiss(t *testing.T) {
 	t.Parallel()
 	right, origin := alert("RoCEPFCStorm", "host01", "page"), incident("host01", diagnose.High)
-	const unnamed = "the diagnosis does not name host01 ens1f0np0"
+	const (
+		unnamed   = "the diagnosis does not name host01 ens1f0np0"
+		bystander = "pause-storm at host05 ens1f0np0 pages, and is no origin"
+	)
 	for _, tc := range []struct {
 		name    string
 		outcome *Outcome
@@ -47,8 +50,8 @@ func TestJudgeFindsEachKindOfMiss(t *testing.T) {
 		{"nothing said", outcome(t, "storm", nil), []string{"storm raised no RoCEPFCStorm", "storm did not page", unnamed}},
 		{"another alert", outcome(t, "storm", alert("RoCESlowReceiver", "host01", "page"), origin), []string{"storm raised no RoCEPFCStorm"}},
 		{"a victim named", outcome(t, "storm", alert("RoCEPFCStorm", "host05", "page"), origin), []string{"the alert for storm does not name host01"}},
-		{"the origin comes second", outcome(t, "storm", right, incident("host05", diagnose.Low), origin), []string{unnamed}},
-		{"sure and wrong", outcome(t, "storm", right, origin, incident("host05", diagnose.High)), []string{"pause-storm at host05 ens1f0np0 is given with high confidence"}},
+		{"the origin comes second", outcome(t, "storm", right, incident("host05", diagnose.Low), origin), []string{unnamed, bystander}},
+		{"sure and wrong", outcome(t, "storm", right, origin, incident("host05", diagnose.High)), []string{bystander, "pause-storm at host05 ens1f0np0 is given with high confidence"}},
 		{"quiet", outcome(t, "healthy", nil), nil},
 		{"a false page", outcome(t, "healthy", right), []string{"RoCEPFCStorm at host01 pages in a healthy run"}},
 		{"a false incident", outcome(t, "healthy", nil, incident("host01", diagnose.Low)), []string{"an incident (pause-storm at host01 ens1f0np0) pages in a healthy run"}},
