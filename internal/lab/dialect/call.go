@@ -35,7 +35,7 @@ func newCall(device *Switch, request *gnmi.SubscriptionList, stream gnmi.GNMI_Su
 			return nil, err
 		}
 		c.subscriptions = append(c.subscriptions, &subscription{
-			dialect: d, request: request, Subscription: asked, address: address,
+			dialect: d, now: device.now, request: request, Subscription: asked, address: address,
 			id: fmt.Sprint(request.GetEncoding(), request.GetPrefix(), asked.GetPath()),
 		})
 	}

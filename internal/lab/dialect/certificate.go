@@ -19,7 +19,10 @@ type Certificate struct {
 }
 
 // NewCertificate makes a certificate with a fresh key.
-func NewCertificate() (*Certificate, error) {
+func NewCertificate() (*Certificate, error) { return CertificateUntil(time.Now().AddDate(1, 0, 0)) }
+
+// CertificateUntil makes one that expires at a given time, which may be past.
+func CertificateUntil(expiry time.Time) (*Certificate, error) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	if err != nil {
 		return nil, err
@@ -27,8 +30,8 @@ func NewCertificate() (*Certificate, error) {
 	template := &x509.Certificate{
 		Subject:     pkix.Name{CommonName: "simulated switch"},
 		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		NotBefore:   time.Now().Add(-time.Hour),
-		NotAfter:    time.Now().AddDate(1, 0, 0),
+		NotBefore:   expiry.AddDate(-2, 0, 0),
+		NotAfter:    expiry,
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
 	if err != nil {

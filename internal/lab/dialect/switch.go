@@ -2,6 +2,7 @@ package dialect
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/openconfig/gnmi/proto/gnmi"
@@ -16,6 +17,8 @@ import (
 // Switches can stand in for hundreds at little cost.
 type Switch struct {
 	dialect *dialect
+	// clockAhead is a time.Duration.
+	clockAhead atomic.Int64
 
 	mu      sync.Mutex
 	current *state
@@ -41,6 +44,11 @@ func (s *Switch) Set(reading fabric.Reading) {
 	close(s.current.replaced)
 	s.current = next
 }
+
+// SetClockAhead makes the timestamps of later readings wrong by d.
+func (s *Switch) SetClockAhead(d time.Duration) { s.clockAhead.Store(int64(d)) }
+
+func (s *Switch) now() time.Time { return time.Now().Add(time.Duration(s.clockAhead.Load())) }
 
 func (s *Switch) state() *state {
 	s.mu.Lock()
@@ -93,6 +101,7 @@ func (s *state) sample(sub *subscription) ([]*gnmi.SubscribeResponse, error) {
 // subscription is one path of a request.
 type subscription struct {
 	dialect *dialect
+	now     func() time.Time
 	request *gnmi.SubscriptionList
 	*gnmi.Subscription
 	address []*gnmi.PathElem
@@ -132,7 +141,7 @@ func (sub *subscription) changes(from, to *state) ([]*gnmi.SubscribeResponse, er
 // encode returns responses that hold their own wire form as unknown fields, so that sending one
 // costs no more than a copy.
 func (sub *subscription) encode(notifications []*gnmi.Notification) ([]*gnmi.SubscribeResponse, error) {
-	stamp := time.Now().Add(-sub.dialect.timestampAge).UnixNano()
+	stamp := sub.now().Add(-sub.dialect.timestampAge).UnixNano()
 	responses := make([]*gnmi.SubscribeResponse, len(notifications))
 	for i, notification := range notifications {
 		notification.Timestamp = stamp
