@@ -317,8 +317,27 @@ groups:
             unless on (peer_system, priority) label_replace(port_priority:roce_stopped_lately:info, "peer_system", "$1", "system", "(.*)")
           )
 
-      # 8. When. A port that is not the origin waits for slowly sampled switches, which may yet show
-      # a port nearer to it. All wait for a working diagnosis, and give way to its incident.
+      # 8. When. A switch port can be seen to stop before the NIC that stops it. It waits for two
+      # scrapes of that host, and for the length of a storm more while the NIC is a suspect.
+      - record: port_priority:roce_blocked_by_peer:seconds
+        expr: |
+          (time() - port_priority:roce_stopped:start_time_seconds{direction="received"} and on (system) system:roce_switch:info)
+          * on (system, port) group_left (peer_system, peer_port) port:roce_peer:info
+      - record: port_priority:roce_awaiting_host:seconds
+        expr: |
+          (
+            port_priority:roce_blocked_by_peer:seconds - scalar(threshold:roce_storm:seconds)
+            and on (peer_system, peer_port) label_replace(label_replace(
+              port_priority:roce_suspect:info{direction="sent"},
+            "peer_system", "$1", "system", "(.*)"), "peer_port", "$1", "port", "(.*)")
+            or port_priority:roce_blocked_by_peer:seconds
+          )
+          < on (peer_system) group_left () label_replace(
+            2 * 150 / max by (system) (count_over_time(roce_system_info{system_kind="host"}[150s]) and roce_system_info{system_kind="host"})
+            unless on (system) roce_esxi_info,
+          "peer_system", "$1", "system", "(.*)")
+      # A port that is not the origin also waits for slowly sampled switches, which may yet show a
+      # port nearer to it. All wait for a working diagnosis, and give way to its incident.
       - record: port_priority:roce_storm_page:info
         expr: |
           port_priority:roce_storm_role:info
@@ -341,6 +360,7 @@ groups:
                 ))
                 and on () roce_diagnosis_up == 1
               )
+              or port_priority:roce_awaiting_host:seconds
               or port_priority:roce_stopped:info and on (system, port) port:roce_explained:info{severity="page"}
             )
             unless on (cluster, system, port, priority) ALERTS{alertname="RoCEPFCStorm", alertstate="firing"}

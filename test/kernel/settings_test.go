@@ -113,8 +113,9 @@ func matches(text, pattern, template string) string {
 	return strings.TrimSpace(string(words))
 }
 
-// fromDCB needs little, since dcb takes what it prints.
+// fromDCB needs little, since dcb takes what it prints. The guest lacks the file that names code points.
 func fromDCB(capture string) string {
+	capture = strings.ReplaceAll(capture, "AF31", "26")
 	return fmt.Sprintf("dcb pfc set dev $nic %s; dcb app add dev $nic %s; dcb buffer set dev $nic %s",
 		matches(capture, `delay \d+|prio-pfc .*`, "$0"), matches(capture, `dscp-prio \S+:\d`, "$0"),
 		matches(capture, `(prio-buffer|buffer-size) .*`, "$0"))

@@ -81,6 +81,34 @@ tests:
         exp_samples:
           - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
 
+  - name: a watchdog fires before the NIC is seen to stall, and the one page names the NIC
+    interval: 5s
+    input_series:
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x40}
+      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x40}
+      - {series: 'roce_pfc_watchdog_events_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: 0x29 1x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x40}
+      - {series: 'roce_port_speed_bytes_per_second{system="gpu1", port="eth0"}', values: 12.5e9x40}
+      - {series: 'roce_pfc_pause_sent_seconds_total{system="gpu1", port="eth0", priority="3"}', values: 0x29 1+5x10}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 200s
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
+
+  - name: a host that shows nothing delays its switch port's page by two scrapes
+    interval: 5s
+    input_series:
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x40}
+      - {series: 'roce_link_info{system="leaf1", port="Ethernet1/1", peer_system="gpu1", peer_port="eth0"}', values: 1x40}
+      - {series: 'roce_pfc_watchdog_events_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: 0x29 1x10}
+      - {series: 'roce_system_info{system="gpu1", system_kind="host"}', values: 1x40}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 165s
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="leaf1", port="Ethernet1/1", priority="3", role="blocked"}', value: 1}
+
   - name: from switches alone, the port nearest the origin
     interval: 5s
     input_series:

@@ -97,13 +97,13 @@ tests:
       - {series: 'roce_switch_up{system="leaf1"}', values: 1x10}
       - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x10}
       - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+15x10}
-      - {series: 'roce_pfc_watchdog_events_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: _x9 1x1}
+      - {series: 'roce_pfc_watchdog_events_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: _x9 1x2}
     promql_expr_test:
       - expr: *fired_so_far
         eval_time: 2m
         exp_samples: []
       - expr: *fired_so_far
-        eval_time: 135s
+        eval_time: 150s
         exp_samples:
           - {labels: '{alertname="RoCEPFCStorm", severity="page", system="leaf1", port="Ethernet1/1", priority="3", role="blocked"}', value: 1}
 
