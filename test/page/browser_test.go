@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	"roce_exporter/internal/testenv"
 )
@@ -172,7 +174,7 @@ func (p *tab) click(selector string) {
 	p.Helper()
 	point := eval[[2]float64](p, fmt.Sprintf(`(e => {
 		e.scrollIntoView({block: "nearest"});
-		const r = e.getBoundingClientRect();
+		const r = e.getClientRects()[0];
 		const at = e.matches("path") ? e.getPointAtLength(e.getTotalLength() / 2).matrixTransform(e.getScreenCTM()) : {x: r.x + r.width / 2, y: r.y + r.height / 2};
 		return [at.x, at.y];
 	})(%s[0])`, all(selector)))
@@ -180,10 +182,18 @@ func (p *tab) click(selector string) {
 	p.settle()
 }
 
+// press sends a key's character with its keydown, as a keyboard does. chromedp sends it apart, where a shortcut cannot hold it back.
 func (p *tab) press(keys ...string) {
 	p.Helper()
 	for _, key := range keys {
-		p.do(chromedp.KeyEvent(key))
+		events := kb.Encode([]rune(key)[0])
+		down, up := events[0], events[len(events)-1]
+		down.Text = events[1].Text
+		for _, event := range []*input.DispatchKeyEventParams{down, up} {
+			if _, err := chromedp.Call(p.ctx, input.DispatchKeyEvent, *event); err != nil {
+				p.Fatal(err)
+			}
+		}
 		p.settle()
 	}
 }

@@ -51,13 +51,13 @@ func testDifferences(p *tab, l *lab) {
 	nic := s.Causes[0].Faulty[0]
 	cable := "&" + url.Values{"system": {nic.System}, "port": {nic.Port}}.Encode()
 	p.open(s.url + at(s.End) + cable)
-	p.has("#detail .differs", 1)
-	p.says("#detail .differs", "PFC", "≠ differs", "off", "on for 3")
+	p.has("#detail .differs", 2)
+	p.says("#detail .differs", "PFC", "Lossless DSCP", "≠ differs", "off", "on for 3")
 	p.says("#detail .findings", "wrong", nic.System+", pfc")
 	p.look("cable-differs")
 	p.open(s.url + at(s.FaultAt.Add(-10*time.Second)) + cable)
 	p.rowIs("PFC", "on for 3", "on for 3")
-	p.has("#detail :is(.differs, .findings)", 0)
+	p.has("#detail :is(.differs, .findings .page)", 0)
 }
 
 func testTime(p *tab, s *site) {

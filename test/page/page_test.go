@@ -57,7 +57,7 @@ func testStorm(p *tab, s *site) {
 	p.has("#map .arrow.leading", len(incident.Path))
 	p.look("storm")
 
-	p.resize(1400, 740)
+	p.resize(1440, 800)
 	p.open(s.url)
 	p.do(chromedp.Evaluate[chromedp.Void](`document.getElementById("copied").textContent = "Simulated fabric"`))
 	p.look("fabric-storm")
@@ -215,7 +215,7 @@ func testPhone(p *tab, s *site) {
 	p.look("cable-phone")
 	p.resize(320, 640)
 	p.open(s.url)
-	p.fits()
+	p.look("storm-small-phone")
 }
 
 func testKeyboard(p *tab, s *site) {

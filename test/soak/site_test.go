@@ -17,6 +17,7 @@ import (
 
 const (
 	sampleInterval = time.Second
+	discoveryFile  = "targets.yml"
 	// patience outlasts the longest wait between two connections.
 	patience = time.Minute
 )
@@ -38,7 +39,10 @@ type device struct {
 }
 
 func newSite(t *testing.T) *site {
-	s := &site{T: t, dir: t.TempDir(), prometheus: stacktest.Prometheus(t, stack.Options{})}
+	s := &site{T: t, dir: t.TempDir()}
+	s.write(discoveryFile, "[]")
+	s.prometheus = stacktest.Prometheus(t, stack.Options{Dir: s.dir, Config: fmt.Sprintf(
+		"scrape_configs: [{job_name: roce, scrape_interval: 5s, file_sd_configs: [{files: [%s]}]}]", discoveryFile)})
 	s.playFabric()
 	s.startSwitches(time.Now().Add(time.Hour))
 	t.Cleanup(s.stopSwitches)
@@ -50,6 +54,7 @@ func newSite(t *testing.T) *site {
 		"--prometheus.url="+s.prometheus.URL())
 	s.must(err)
 	t.Cleanup(func() { s.must(s.exporter.Stop()) })
+	s.write(discoveryFile, fmt.Sprintf("[{targets: [%q]}]", s.exporter.Address))
 	return s
 }
 

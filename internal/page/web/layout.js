@@ -11,7 +11,7 @@
 /** The width of a character of a box's label, which map.css sets in 11px monospace. */
 export const CHARACTER = 6.62;
 export const BOX_HEIGHT = 40;
-const MARGIN = 14;
+const MARGIN = 10;
 const GAP = 6;
 const TOP = 34;
 const BOTTOM = 46;

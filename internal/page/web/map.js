@@ -18,13 +18,16 @@ export function drawMap(overview, view, space) {
   const selected = boxes.find((box) => (box.name ? box.name === view.system && !view.port : box.id === view.group));
   const origin = boxes.find((box) => box.name && box.name === incident?.system);
   // The map is one stop for the Tab key, and the arrow keys move within it.
-  const entry = selected ?? origin ?? boxes[0];
+  const entry = boxes.find((box) => box.id === document.activeElement?.getAttribute("data-key")) ?? selected ?? origin ?? boxes[0];
+  // The tiers' names keep clear of the origin and its tags.
+  const namesOnRight = origin !== undefined && origin.x < width / 2;
   strands.sort((p, q) => prominence(p) - prominence(q));
   return svg("svg", { class: "map", width, height, role: "group", "aria-label": "The fabric in tiers. Arrow keys move between systems, and Enter lists one's cables." },
     svg("g", { "aria-hidden": "true" }, rows.map(({ y }) => svg("rect", { class: "band", x: 0, y: y - 10, width, height: BOX_HEIGHT + 20 }))),
     svg("g", { "aria-hidden": "true", class: classes(strands.length > 90 && "dense") }, strands.map(drawStrand)),
     svg("g", { "aria-hidden": "true" }, rows.map(({ tier, y }) =>
-      svg("text", { class: "tier", x: 14, y: tier.name === "Hosts" && !origin ? y + BOX_HEIGHT + 26 : y - 16 }, `${tier.name} · ${number(tier.count)}`))),
+      svg("text", { class: classes("tier", namesOnRight && "right"), x: namesOnRight ? width - 14 : 14, y: tier.name === "Hosts" ? y + BOX_HEIGHT + 26 : y - 16 },
+        `${tier.name} · ${number(tier.count)}`))),
     svg("g", {}, boxes.map((box) => drawBox(box, box === selected, box === entry))),
     svg("g", { "aria-hidden": "true", class: "tags" },
       strands.map(shareTag),
