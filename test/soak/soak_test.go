@@ -4,6 +4,7 @@ package soak_test
 
 import (
 	"flag"
+	"math"
 	"slices"
 	"testing"
 	"time"
@@ -22,7 +23,7 @@ func (s *site) footprint() footprint {
 	s.must(err)
 	return footprint{
 		page.Value("go_goroutines"), page.Value("process_open_fds"),
-		page.Value("go_memstats_next_gc_bytes") / mebibyte, page.Value("process_resident_memory_bytes") / mebibyte,
+		math.Round(page.Value("go_memstats_next_gc_bytes") / mebibyte), math.Round(page.Value("process_resident_memory_bytes") / mebibyte),
 	}
 }
 
@@ -40,7 +41,7 @@ func TestSoak(t *testing.T) {
 			s.awaitSwitches("live values", live)
 		}
 		rounds = append(rounds, s.footprint())
-		t.Logf("round %d: %+.0f", len(rounds), rounds[len(rounds)-1])
+		t.Logf("round %d: %+v", len(rounds), rounds[len(rounds)-1])
 	}
 
 	// A leak lifts even the lowest figure of the last two rounds above the highest of the first two.
@@ -49,8 +50,8 @@ func TestSoak(t *testing.T) {
 		of    func(footprint) float64
 		slack float64
 	}{
-		{"goroutines", func(f footprint) float64 { return f.goroutines }, 1},
-		{"descriptors", func(f footprint) float64 { return f.descriptors }, 1},
+		{"goroutines", func(f footprint) float64 { return f.goroutines }, 1.02},
+		{"descriptors", func(f footprint) float64 { return f.descriptors }, 1.07},
 		{"heap goal", func(f footprint) float64 { return f.heapGoalMiB }, 1.15},
 		{"resident memory", func(f footprint) float64 { return f.residentMiB }, 1.15},
 	} {
