@@ -20,11 +20,11 @@ groups:
       - record: cluster:roce_rdma_sent_bytes:rate2m30s
         expr: sum by (cluster) (device:roce_rdma_sent_bytes:rate2m30s)
 
-      # No marks, at a switch: a congested queue counts none, and its host receives none. Some
-      # switches leave the counter at 0, hence the second test. A port that is full without a backlog
-      # is cleared when something else explains the pause.
+      # No marks, at a switch: a congested queue counts none. Some switches leave the counter at 0, so
+      # marks that reach its host clear it, unless ECN is off there or a switch before it makes them.
+      # A port that is full without a backlog is cleared when something else explains the pause.
       - record: port_priority:roce_marking:info
-        expr: port_priority:roce_congested:info and on (system, port, queue) rate(roce_queue_ecn_marked_packets_total[2m30s]) > 0
+        expr: port_priority:roce_carried:info and on (system, port, queue) rate(roce_queue_ecn_marked_packets_total[2m30s]) > 0
       - record: port_priority:roce_dcqcn_fault:rank
         labels: {broken_link: no_marks, evidence: queue}
         expr: |
@@ -32,12 +32,22 @@ groups:
             port_priority:roce_congested:info
             and on (system, port, queue) rate(roce_queue_ecn_marked_packets_total[2m30s]) == 0
             unless port_priority:roce_marking:info
-            unless on (system, port) label_replace(label_replace(
-              port:roce_peer:info and on (system, port) (roce_rdma_port_info and on (system, device, device_port) device:roce_marks_received:rate2m30s),
-            "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
+            unless on (system, port) (
+              label_replace(label_replace(
+                port:roce_peer:info and on (system, port) (roce_rdma_port_info and on (system, device, device_port) device:roce_marks_received:rate2m30s),
+              "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
+              unless on (system, port) (port_priority:roce_congested:info and on (system, port, queue) roce_queue_ecn_enabled == 0)
+              unless on (system) label_replace(
+                group by (peer_system) (
+                  port:roce_peer:info
+                  and on (system, port) port_priority:roce_marking:info
+                  and on (system, port) port_priority:roce_paused_at_most:ratio{direction="received"}
+                ),
+              "system", "$1", "peer_system", "(.*)")
+            )
             unless on (system, port, priority) (
               port_priority:roce_congested:info
-              and on (system, priority) (port_priority:roce_marking:info or port_priority:roce_paused_at_most:ratio{direction="received"})
+              and on (system, priority) (port_priority:roce_marking:info and port_priority:roce_congested:info or port_priority:roce_paused_at_most:ratio{direction="received"})
               unless on (system, port, priority) port_priority:roce_backlog:info
             )
           )
@@ -188,7 +198,7 @@ groups:
             {{- else }}the reaction point is off{{ end }}
           description: >-
             {{ if eq $labels.broken_link "no_marks" }}Enable ECN on the lossless queue, starting below the pause threshold, and check that senders' packets are ECN-capable.
-            {{- else if eq $labels.broken_link "cnps_lost" }}Map the CNP DSCP to a strict-priority queue of its own on every hop.
+            {{- else if eq $labels.broken_link "cnps_lost" }}Map the CNP DSCP to a strict-priority queue of its own on every hop. If senders count no ignored CNPs, check their reaction point too.
             {{- else }}Enable it on this priority; `roce_exporter check` on the host prints the command.{{ end }}
             If the fabric is meant to run on PFC alone, declare a profile with `mode: pfc-only`.
           runbook: docs/runbook.md#rocedcqcnmissing

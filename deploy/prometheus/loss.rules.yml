@@ -25,10 +25,16 @@ groups:
           unless on (priority) port_priority:roce_stopped_lately:info
           unless on (system, port) (min_over_time(roce_port_up[4m]) == 0 or increase(roce_port_link_flaps_total[4m]) > 0)
 
-      # A port's own discards include other priorities', so they raise only the ticket.
+      # A port's own discards include other priorities', so they page only if RDMA on its cable loses packets.
       - alert: RoCELosslessDrops
         expr: |
-          port_priority:roce_lossless_dropping:info and port_priority:roce_dropping:info
+          (
+            port_priority:roce_lossless_dropping:info and port_priority:roce_dropping:info
+            or port_priority:roce_lossless_dropping:info and on (system, port) label_replace(label_replace(
+              port:roce_peer:info and on (system, port) port:roce_losing:info unless on (system, port) port:roce_fault:info,
+            "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
+            unless on (system, port) port:roce_fault:info
+          )
           unless on (system, port) port:roce_explained:info{severity="page"}
         for: 3m
         keep_firing_for: 1m

@@ -148,6 +148,28 @@ tests:
         eval_time: 7m
         exp_samples: []
 
+  - name: the marks that arrive were made by the paused spine
+    interval: 1m
+    input_series:
+      - {series: 'roce_system_info{system="leaf1", system_kind="switch"}', values: 1x7}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="e1"}', values: 12.5e9x7}
+      - {series: 'roce_pfc_enabled{system="leaf1", port="e1", priority="3"}', values: 1x7}
+      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="e1", queue="3"}', values: 0+720e9x7}
+      - {series: 'roce_queue_ecn_marked_packets_total{system="leaf1", port="e1", queue="3"}', values: 0x7}
+      - {series: 'roce_link_info{system="leaf1", port="e1", peer_system="gpu1", peer_port="eth0"}', values: 1x7}
+      - {series: 'roce_system_info{system="spine1", system_kind="switch"}', values: 1x7}
+      - {series: 'roce_link_info{system="spine1", port="e1", peer_system="leaf1", peer_port="e49"}', values: 1x7}
+      - {series: 'roce_pfc_enabled{system="spine1", port="e1", priority="3"}', values: 1x7}
+      - {series: 'roce_pfc_pause_received_seconds_total{system="spine1", port="e1", priority="3"}', values: 0+1.2x7}
+      - {series: 'roce_queue_ecn_marked_packets_total{system="spine1", port="e1", queue="3"}', values: 0+300000x7}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0"}', values: 1x7}
+      - {series: 'roce_ecn_marked_packets_received_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+300000x7}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples:
+          - {labels: '{alertname="RoCEDCQCNMissing", severity="ticket", system="leaf1", port="e1", priority="3", broken_link="no_marks"}', value: 1}
+
   - name: a full port with no pause behind it
     interval: 1m
     input_series:

@@ -35,6 +35,24 @@ tests:
         exp_samples:
           - {labels: '{alertname="RoCELosslessDrops", severity="ticket", system="leaf1", port="Ethernet1/1", priority="3"}', value: 1}
 
+  - name: two pausing ports count only the whole port's discards, and the host on one loses packets
+    interval: 1m
+    input_series:
+      - {series: 'roce_pfc_frames_sent_total{system="leaf1", port="e1", priority="3"}', values: 0+600x9}
+      - {series: 'roce_port_receive_discards_total{system="leaf1", port="e1"}', values: 0+600x9}
+      - {series: 'roce_pfc_frames_sent_total{system="leaf1", port="e2", priority="3"}', values: 0+600x9}
+      - {series: 'roce_port_receive_discards_total{system="leaf1", port="e2"}', values: 0+600x9}
+      - {series: 'roce_link_info{system="leaf1", port="e1", peer_system="gpu1", peer_port="eth0"}', values: 1x9}
+      - {series: 'roce_rdma_port_info{system="gpu1", device="mlx5_0", device_port="1", port="eth0"}', values: 1x9}
+      - {series: 'roce_sequence_naks_received_total{system="gpu1", device="mlx5_0", device_port="1"}', values: 0+120x9}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 9m
+        exp_samples:
+          - {labels: '{alertname="RoCELosslessDrops", severity="page", system="leaf1", port="e1", priority="3"}', value: 1}
+          - {labels: '{alertname="RoCELosslessDrops", severity="ticket", system="leaf1", port="e1", priority="3"}', value: 1}
+          - {labels: '{alertname="RoCELosslessDrops", severity="ticket", system="leaf1", port="e2", priority="3"}', value: 1}
+
   - name: drops in a lossy queue
     interval: 1m
     input_series:
