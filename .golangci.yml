@@ -1,6 +1,7 @@
 version: "2"
 run:
   allow-parallel-runners: true
+  build-tags: [release]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

@@ -20,11 +20,15 @@ test: ## Run the tests, then list those that were skipped and why (TEST_FLAGS=-r
 .PHONY: lint
 lint: ## Check types, and lint all code
 	go build ./...
-	go vet ./...
+	go vet -tags release ./...
 	golangci-lint run
 
 .PHONY: docs
 docs: ## Write the metric reference from the catalogue
 	go test ./internal/fabric -run MetricReference -update
+
+.PHONY: dashboards
+dashboards: ## Generate the Grafana dashboards' JSON from its Go source
+	go run ./dashboards dashboards
 
 include mk/*.mk

@@ -46,20 +46,14 @@ image: ## Build the container image (IMAGE=name:tag, CONTAINER_TOOL=docker)
 chart: ## Pack the Helm chart, with the rules and dashboards, into dist/
 	helm package deploy/helm/roce-exporter --version $(SEMVER) --destination dist
 
-.PHONY: test-dist test-service test-cluster test-clone bench-esxi
+.PHONY: test-dist test-cluster test-clone
 RELEASE_TEST = go test -tags release -count 1 -timeout 30m -v ./test/ship
 
 test-dist: dist ## Check the binaries and packages in dist/ (needs dpkg-deb and rpm)
 	$(RELEASE_TEST) -run TestDist
-
-test-service: dist-amd64 ## Install, run and remove the .deb under systemd, in the guest of test/kernel
-	test/ship/service/run dist/roce-exporter-amd64.deb
 
 test-cluster: ## Install the chart in a real API server (needs helm, etcd, kube-apiserver, kubectl)
 	$(RELEASE_TEST) -run TestCluster
 
 test-clone: ## Install from a fresh clone of HEAD, and scrape what was installed
 	$(RELEASE_TEST) -run TestClone
-
-bench-esxi: ## Measure what linking the ESXi client would cost roce_exporter in memory
-	$(RELEASE_TEST) -run '^$$' -bench LinkedESXi -benchtime 5x

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -37,9 +36,8 @@ func replay(ctx context.Context, out io.Writer, o options, groups []*group) erro
 	stormAt := at.Add(time.Duration(settle+o.rounds-1) * scrapeInterval)
 	pod := recordPod(start, stormAt, stormAt.Add(stormLength+time.Duration(o.rounds)*scrapeInterval))
 
-	dataDir := filepath.Join(o.dir, "data")
 	prometheus, err := stack.StartPrometheus(ctx, stack.Options{
-		Dir: o.dir, DataDir: dataDir, Flags: []string{stack.RemoteWriteReceiver, "--web.enable-admin-api", "--query.timeout=1h"},
+		Dir: o.dir, Flags: []string{stack.RemoteWriteReceiver, "--query.timeout=1h"},
 	})
 	if err != nil {
 		return err

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"context"
-	"io/fs"
-	"path/filepath"
 	"time"
 
 	"github.com/prometheus/procfs"
@@ -29,23 +26,4 @@ func peakMemory(server *stack.Server) (float64, error) {
 	}
 	status, err := process.NewStatus()
 	return float64(status.VmHWM), err
-}
-
-// blockSize has Prometheus write all that it holds as a block, and returns the bytes of its chunks and of the rest.
-func blockSize(ctx context.Context, prometheus *stack.Prometheus, dataDir string) (chunks, index float64, err error) {
-	snapshot, err := prometheus.API.Snapshot(ctx, false)
-	if err != nil {
-		return 0, 0, err
-	}
-	err = filepath.Walk(filepath.Join(dataDir, "snapshots", snapshot.Name), func(path string, file fs.FileInfo, err error) error {
-		switch {
-		case err != nil || file.IsDir():
-		case filepath.Base(filepath.Dir(path)) == "chunks":
-			chunks += float64(file.Size())
-		default:
-			index += float64(file.Size())
-		}
-		return err
-	})
-	return chunks, index, err
 }

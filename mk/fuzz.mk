@@ -12,7 +12,3 @@ fuzz: ## Fuzz each of our decoders (FUZZTIME=3s for each)
 		(cd "$$package" && "$$program" -test.run='^$$' -test.fuzz="^$${target#*:}$$" -test.fuzztime=$(FUZZTIME) \
 			-test.fuzzminimizetime=1s -test.fuzzcachedir="$$program.corpus"); \
 	done
-
-.PHONY: bench-decode
-bench-decode: ## Time the gNMI decoder alone, for profiles
-	go test -run '^$$' -bench . ./switch/internal/decode

@@ -7,3 +7,7 @@ demo: ## Play a fault on a simulated fabric and print the page (SCENARIO=name, D
 
 scenarios: ## List what the demo can play
 	@go run ./cmd/roce_lab scenarios
+
+.PHONY: scorecard
+scorecard: ## Score the rules and the diagnosis on simulated faults, in 10 minutes (SCORECARD_FLAGS=...)
+	go run ./cmd/roce_lab scorecard $(or $(SCORECARD_FLAGS),--seeds=reporting)

@@ -1,0 +1,52 @@
+BENCHMARKS := bench-host bench-fabric bench-rules bench-diagnose bench-dashboards bench-esxi scorecard
+
+# One at a time, even under -j: each needs the machine to itself.
+.PHONY: bench
+bench: ## Repeat every figure in docs/, in about an hour. Needs 20 GB of memory
+	@set -e; for benchmark in $(BENCHMARKS); do $(MAKE) $$benchmark; done
+
+NODE_EXPORTER_VERSION := v1.13.1
+NODE_EXPORTER := .tools/node_exporter-$(NODE_EXPORTER_VERSION)/node_exporter
+
+# `go install` with a version builds from node_exporter's own go.mod, and leaves ours alone.
+$(NODE_EXPORTER):
+	CGO_ENABLED=0 GOBIN=$(abspath $(@D)) go install github.com/prometheus/node_exporter@$(NODE_EXPORTER_VERSION)
+
+.PHONY: bench-host
+bench-host: $(NODE_EXPORTER) ## Measure CPU, memory and firmware calls on a host, beside node_exporter (5 min)
+	CGO_ENABLED=0 go build -o bin/bench/roce_exporter ./cmd/roce_exporter
+	CGO_ENABLED=0 go build -o bin/bench/bench-host ./test/bench/host
+	@bin/bench/bench-host -roce-exporter=bin/bench/roce_exporter -node-exporter=$(NODE_EXPORTER)
+	@RDMA_VM_TIMEOUT=1200 test/kernel/rdma-vm -f bin/bench/roce_exporter -f bin/bench/bench-host -f $(NODE_EXPORTER) test/bench/host/guest.sh
+
+.PHONY: bench-fabric
+bench-fabric: build ## Measure the exporter against 51 and 512 simulated switches, in 16 minutes (BENCH_FLAGS=--help)
+	$(GO_BUILD) -o bin/bench/ ./test/bench/fabric ./test/bench/fabric/bare
+	bin/bench/fabric --exporter=bin/roce_exporter --bare=bin/bench/bare $(BENCH_FLAGS)
+
+.PHONY: bench-rules
+bench-rules: ## Measure the rules in real Prometheus at 1,000 hosts (BENCH_FLAGS=--hosts=128 for less)
+	go run ./test/bench/rules $(BENCH_FLAGS)
+
+.PHONY: bench-diagnose
+bench-diagnose: ## Measure a diagnosis of 32,768 ports against a tenth of them, alone and with its queries
+	go test -run '^$$' -bench Scale -benchtime 20x ./internal/diagnose
+	go test -run '^$$' -bench Scale -benchtime 1x -timeout 30m ./internal/history
+
+.PHONY: bench-dashboards
+bench-dashboards: ## Count the samples that the fabric dashboard reads with 1,000 hosts
+	go test ./dashboards -run '^$$' -bench . -benchtime 1x -timeout 30m
+
+.PHONY: bench-esxi
+bench-esxi: ## Measure what linking the ESXi client would cost roce_exporter in memory
+	$(RELEASE_TEST) -run '^$$' -bench LinkedESXi -benchtime 5x
+
+.PHONY: bench-decode
+bench-decode: ## Time the gNMI decoder alone, for profiles
+	go test -run '^$$' -bench . ./switch/internal/decode
+
+SOAK ?= 10m
+
+.PHONY: soak
+soak: ## Run the exporter through its faults for ten minutes, and check that it leaks nothing (SOAK=10m)
+	go test -count=1 -v -timeout=0 -run=TestSoak ./test/soak -soak=$(SOAK)
