@@ -89,31 +89,34 @@ func TestTopLeavesTheTerminalAsItWas(t *testing.T) {
 			if err := command.Start(); err != nil {
 				t.Fatal(err)
 			}
-			var shown strings.Builder
 			screen := bufio.NewReader(user)
-			await := func(text string) {
-				for !strings.HasSuffix(shown.String(), text) {
-					next, err := screen.ReadByte()
-					if err != nil {
-						t.Fatalf("%v before %q in %q", err, text, shown.String())
-					}
-					shown.WriteByte(next)
-				}
-			}
-			await("rt0")
+			shown := readUntil(t, screen, "rt0")
 			if err := quit(user, command.Process); err != nil {
 				t.Fatal(err)
 			}
-			await("\x1b[?1049l")
+			shown += readUntil(t, screen, "\x1b[?1049l")
 			if err := command.Wait(); err != nil {
 				t.Error(err)
 			}
 			if modes, err := unix.IoctlGetTermios(int(program.Fd()), unix.TCGETS); err != nil || modes.Lflag&unix.ECHO == 0 {
 				t.Errorf("the terminal is left without echo (%v)", err)
 			}
-			if strings.Contains(shown.String(), "level=") {
-				t.Errorf("the log is on the screen: %q", shown.String())
+			if strings.Contains(shown, "level=") {
+				t.Errorf("the log is on the screen: %q", shown)
 			}
 		})
 	}
+}
+
+func readUntil(t *testing.T, screen *bufio.Reader, text string) string {
+	t.Helper()
+	var shown strings.Builder
+	for !strings.HasSuffix(shown.String(), text) {
+		next, err := screen.ReadByte()
+		if err != nil {
+			t.Fatalf("%v before %q in %q", err, text, shown.String())
+		}
+		shown.WriteByte(next)
+	}
+	return shown.String()
 }

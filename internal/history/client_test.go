@@ -46,13 +46,13 @@ func TestCredentialsAndTLS(t *testing.T) {
 		_, password, _ := r.BasicAuth()
 		switch {
 		case r.URL.Path == "/login/api/v1/query":
-			io.WriteString(w, "<html>Sign in</html>")
+			_, _ = io.WriteString(w, "<html>Sign in</html>")
 		case r.URL.Path != "/prometheus/api/v1/query":
 			http.NotFound(w, r)
 		case password != secret && r.Header.Get("Authorization") != "Bearer "+secret && r.Header.Get("X-Scope-Orgid") != secret:
 			w.WriteHeader(http.StatusUnauthorized)
 		default:
-			io.WriteString(w, `{"status":"success","data":{"resultType":"vector","result":[]}}`)
+			_, _ = io.WriteString(w, `{"status":"success","data":{"resultType":"vector","result":[]}}`)
 		}
 	}))
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)

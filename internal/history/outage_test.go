@@ -26,10 +26,10 @@ var mishaps = map[string]http.HandlerFunc{
 		http.Error(w, "Service Unavailable", http.StatusServiceUnavailable)
 	},
 	"stops halfway": func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"status":"success","data":{"resultType":"vector","result":[`)
+		_, _ = io.WriteString(w, `{"status":"success","data":{"resultType":"vector","result":[`)
 	},
 	"answers in part": func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"status":"success","warnings":["store 2 is down"],"data":{"resultType":"vector","result":[]}}`)
+		_, _ = io.WriteString(w, `{"status":"success","warnings":["store 2 is down"],"data":{"resultType":"vector","result":[]}}`)
 	},
 }
 

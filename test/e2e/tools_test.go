@@ -21,26 +21,8 @@ func TestDemoToolsSaysWhatIsMissing(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			path := t.TempDir()
-			for _, name := range []string{"bash", "cat", "env", "mkdir", "sed", "sort"} {
-				if err := os.Symlink(testenv.Program(t, name), filepath.Join(path, name)); err != nil {
-					t.Fatal(err)
-				}
-			}
-			scripts := map[string]string{}
-			if test.prometheus != "" {
-				scripts["prometheus"] = "echo 'prometheus, version " + test.prometheus + " (branch: HEAD)'"
-			}
-			if test.alertmanager != "" {
-				scripts[test.alertmanager] = "true"
-			}
-			for name, script := range scripts {
-				if err := os.WriteFile(filepath.Join(path, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
-					t.Fatal(err)
-				}
-			}
 			cmd := exec.Command(filepath.Join(testenv.Root(t), "mk", "demo-tools"), t.TempDir())
-			cmd.Env = []string{"PATH=" + path}
+			cmd.Env = []string{"PATH=" + pathWith(t, test.prometheus, test.alertmanager)}
 			out, err := cmd.CombinedOutput()
 			if test.missing == "" && (err != nil || len(out) > 0) {
 				t.Errorf("%v: %s", err, out)
@@ -50,4 +32,27 @@ func TestDemoToolsSaysWhatIsMissing(t *testing.T) {
 			}
 		})
 	}
+}
+
+// pathWith returns a folder with the shell's tools, and stand-ins for the programs that are named.
+func pathWith(t *testing.T, prometheusVersion, alertmanager string) string {
+	path := t.TempDir()
+	for _, name := range []string{"bash", "cat", "env", "mkdir", "sed", "sort"} {
+		if err := os.Symlink(testenv.Program(t, name), filepath.Join(path, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	scripts := map[string]string{}
+	if prometheusVersion != "" {
+		scripts["prometheus"] = "echo 'prometheus, version " + prometheusVersion + " (branch: HEAD)'"
+	}
+	if alertmanager != "" {
+		scripts[alertmanager] = "true"
+	}
+	for name, script := range scripts {
+		if err := os.WriteFile(filepath.Join(path, name), []byte("#!/bin/sh\n"+script+"\n"), 0o700); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return path
 }

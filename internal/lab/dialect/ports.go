@@ -91,7 +91,10 @@ func (p *port) neighbor() (neighbor, bool) {
 // indexes yields the numbers of a port's priorities or queues, and their labels.
 func indexes() iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
-		for i := 0; i < fabric.Priorities && yield(i, strconv.Itoa(i)); i++ {
+		for i := range fabric.Priorities {
+			if !yield(i, strconv.Itoa(i)) {
+				return
+			}
 		}
 	}
 }

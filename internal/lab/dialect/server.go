@@ -40,7 +40,7 @@ func (s *Switch) Serve(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	settings := []grpc.ServerOption{grpc.WaitForHandlers(true), grpc.SharedWriteBuffer(true)}
+	settings := []grpc.ServerOption{grpc.WaitForHandlers(true)}
 	if options.Certificate != nil {
 		settings = append(settings, grpc.Creds(credentials.NewTLS(&tls.Config{Certificates: options.Certificate.chain()})))
 	}

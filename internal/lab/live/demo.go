@@ -32,11 +32,13 @@ const (
 func Demo(ctx context.Context, options DemoOptions) error {
 	screen := &screen{out: options.Output, color: options.Color}
 	err := runDemo(ctx, options, screen)
-	if ctx.Err() != nil {
+	select {
+	case <-ctx.Done():
 		screen.line("\nStopped. Nothing is left running.")
 		return nil
+	default:
+		return err
 	}
-	return err
 }
 
 func runDemo(ctx context.Context, options DemoOptions, screen *screen) error {

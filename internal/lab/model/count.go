@@ -176,7 +176,7 @@ func (p pause) count(seconds float64) {
 	}
 	add(&p.from.live.pauseSent[p.priority])
 	stopped := peer.stoppedBy(p.priority)
-	if len(stopped) > 0 && !(stopped[0].shut && vendors[peer.Device.Vendor].deafWhenShut) {
+	if len(stopped) > 0 && (!stopped[0].shut || !vendors[peer.Device.Vendor].deafWhenShut) {
 		add(&peer.live.pauseReceived[p.priority])
 	}
 }

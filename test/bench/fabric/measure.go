@@ -108,7 +108,9 @@ func (b bench) measureExporter(ctx context.Context, r *result, ca string, addres
 	defer scrapers.Wait()
 	defer stop()
 	for i, name := range names {
-		scrapers.Go(func() { r.scrapes.follow(scraping, exporter, name, interval*time.Duration(i)/time.Duration(len(names))) })
+		scrapers.Go(func() {
+			r.scrapes.follow(scraping, exporter, name, interval*time.Duration(i)/time.Duration(len(names)))
+		})
 	}
 	rig.Sleep(ctx, interval)
 	r.scraped, err = b.watch(ctx, exporter.Process)
