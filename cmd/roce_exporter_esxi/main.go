@@ -15,6 +15,7 @@ import (
 
 func main() {
 	app := cli.New("roce_exporter_esxi", "Monitors the RDMA NICs of VMware ESXi hosts for Prometheus: the config's targets with `os: esxi`.")
+	app.Validate = func(c *config.Config) error { return esxi.Validate(c.ESXi) }
 	app.AddServe(":14792", equip)
 	var dump cli.Dump
 	dump.Declare(app, func(ctx context.Context) error { return dump.Scrape(ctx, equip) })

@@ -102,3 +102,22 @@ func TestDump(t *testing.T) {
 		t.Errorf("promtool: %v\n%s", err, out)
 	}
 }
+
+func TestConfigCheckRefusesWhatAStartWould(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "config.yml")
+	for keys, want := range map[string]struct {
+		code int
+		text string
+	}{
+		"username: u, password: horse":                 {0, "ESXi hosts: 1"},
+		"username: u":                                  {2, `config.yml: target "esx.example": an ESXi host needs a username, and a password`},
+		"username: u, password: horse, insecure: true": {2, "TLS only"},
+	} {
+		if err := os.WriteFile(path, []byte("targets:\n  esx.example: {os: esxi, "+keys+"}\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if stdout, stderr, code := run(t, "--config.check", "--config.file="+path); code != want.code || !strings.Contains(stdout+stderr, want.text) {
+			t.Errorf("{%s} exits %d, want %v in:\n%s%s", keys, code, want, stdout, stderr)
+		}
+	}
+}

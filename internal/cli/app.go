@@ -26,6 +26,8 @@ type App struct {
 	// SystemFlag is --system.name, or empty.
 	SystemFlag string
 	Logger     *slog.Logger
+	// Validate, if set, is what --config.check asks of a config beyond what loading it does.
+	Validate func(*config.Config) error
 
 	logs     logFlags
 	commands map[string]func(context.Context) error

@@ -66,10 +66,16 @@ func (s *serveCommand) run(ctx context.Context) error {
 
 func (s *serveCommand) check() error {
 	c, err := s.app.LoadConfig()
-	if err == nil {
-		fmt.Printf("The config is valid. Profiles: %d. Switches: %d. ESXi hosts: %d.\n", len(c.Profiles), len(c.Switches), len(c.ESXi))
+	if err != nil {
+		return err
 	}
-	return err
+	if s.app.Validate != nil {
+		if err := s.app.Validate(c); err != nil {
+			return BadInput(fmt.Errorf("%s: %w", s.app.ConfigFile, err))
+		}
+	}
+	fmt.Printf("The config is valid. Profiles: %d. Switches: %d. ESXi hosts: %d.\n", len(c.Profiles), len(c.Switches), len(c.ESXi))
+	return nil
 }
 
 func (s *serveCommand) listen(ctx context.Context, d *daemon.Daemon, hangups <-chan os.Signal) error {

@@ -39,19 +39,33 @@ func New(logger *slog.Logger) *Fleet {
 	return f
 }
 
-// Apply makes targets the fleet's hosts. One that did not change keeps its session, and may try a
-// refused login once more. On error nothing changes.
-func (f *Fleet) Apply(targets []switches.Target) error {
+// Validate returns the error with which Apply would refuse targets. It contacts no host.
+func Validate(targets []switches.Target) error {
+	_, err := planAll(targets)
+	return err
+}
+
+func planAll(targets []switches.Target) (map[string]plan, error) {
 	plans := map[string]plan{}
 	for _, target := range targets {
 		if _, taken := plans[target.Name]; taken {
-			return fmt.Errorf("two targets are named %q", target.Name)
+			return nil, fmt.Errorf("two targets are named %q", target.Name)
 		}
 		p, err := newPlan(target)
 		if err != nil {
-			return fmt.Errorf("target %q: %w", target.Name, err)
+			return nil, fmt.Errorf("target %q: %w", target.Name, err)
 		}
 		plans[target.Name] = p
+	}
+	return plans, nil
+}
+
+// Apply makes targets the fleet's hosts. One that did not change keeps its session, and may try a
+// refused login once more. On error nothing changes.
+func (f *Fleet) Apply(targets []switches.Target) error {
+	plans, err := planAll(targets)
+	if err != nil {
+		return err
 	}
 	f.changing.Lock()
 	defer f.changing.Unlock()
