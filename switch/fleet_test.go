@@ -1,6 +1,7 @@
 package switches
 
 import (
+	"crypto/tls"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -122,6 +123,7 @@ func TestBadTargets(t *testing.T) {
 		"cannot be negative":             func(t *Target) { t.SampleInterval = -time.Second },
 		"holds no PEM certificate":       func(t *Target) { t.TLS.CAFile = notPEM },
 		"tls-cert and tls-key go":        func(t *Target) { t.TLS.CertFile = notPEM },
+		"is above tls-max-version":       func(t *Target) { t.TLS.MinVersion, t.TLS.MaxVersion = tls.VersionTLS13, tls.VersionTLS12 },
 		"cannot be used with sonic":      func(t *Target) { t.OS, t.GNMITarget = "sonic", "leaf1" },
 		"nxapi: url must be like":        func(t *Target) { t.NXAPI = &NXAPI{URL: "leaf1.example/ins"} },
 		"nxapi: url cannot hold a login": func(t *Target) { t.NXAPI = &NXAPI{URL: "https://me:c0rrect@leaf1.example"} },

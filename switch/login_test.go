@@ -19,11 +19,12 @@ func TestLoginHeaders(t *testing.T) {
 		change func(*Target)
 		want   map[string]string
 	}{
-		"password":      {func(t *Target) { t.Password = "$a{b} #c" }, map[string]string{"username": username, "password": "$a{b} #c"}},
-		"not ASCII":     {func(t *Target) { t.Username, t.Password, t.AuthScheme = "a", "ä", "Basic" }, map[string]string{"authorization": "Basic YTrDpA=="}},
-		"token":         {func(t *Target) { t.Username, t.Password, t.Token = "", "", "abc" }, map[string]string{"authorization": "Bearer abc"}},
-		"basic":         {func(t *Target) { t.Username, t.Password, t.AuthScheme = "a", "b", "Basic" }, map[string]string{"authorization": "Basic YTpi"}},
-		"none is given": {func(t *Target) { t.Username, t.Password = "", "" }, map[string]string{}},
+		"password":       {func(t *Target) { t.Password = "$a{b} #c" }, map[string]string{"username": username, "password": "$a{b} #c"}},
+		"not ASCII":      {func(t *Target) { t.Username, t.Password, t.AuthScheme = "a", "ä", "Basic" }, map[string]string{"authorization": "Basic YTrDpA=="}},
+		"token":          {func(t *Target) { t.Username, t.Password, t.Token = "", "", "abc" }, map[string]string{"authorization": "Bearer abc"}},
+		"basic":          {func(t *Target) { t.Username, t.Password, t.AuthScheme = "a", "b", "Basic" }, map[string]string{"authorization": "Basic YTpi"}},
+		"token's scheme": {func(t *Target) { t.Username, t.Password, t.Token, t.AuthScheme = "", "", "abc", "Token" }, map[string]string{"authorization": "Token abc"}},
+		"none is given":  {func(t *Target) { t.Username, t.Password = "", "" }, map[string]string{}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			fleet := newFleet(t)

@@ -61,6 +61,9 @@ func TestTLS(t *testing.T) {
 	mutual := byIP.serving()
 	mutual.ClientAuth, mutual.ClientCAs = tls.RequireAndVerifyClientCert, x509.NewCertPool()
 	mutual.ClientCAs.AddCert(client.Leaf)
+	oldVersion := byIP.serving()
+	oldVersion.MinVersion, oldVersion.MaxVersion = tls.VersionTLS10, tls.VersionTLS11
+	oldVersion.CipherSuites = []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA, tls.TLS_ECDHE_RSA_WITH_AES_128_CBC_SHA}
 	oldCipher := byIP.serving()
 	oldCipher.MaxVersion, oldCipher.CipherSuites = tls.VersionTLS12, []uint16{tls.TLS_ECDHE_ECDSA_WITH_AES_128_CBC_SHA256}
 
@@ -79,6 +82,7 @@ func TestTLS(t *testing.T) {
 		"no client certificate":    {mutual, TLS{CAFile: byIP.certFile}, "certificate required"},
 		"cipher off by default":    {oldCipher, TLS{CAFile: byIP.certFile}, "handshake failure (check cipher-suites"},
 		"cipher turned on":         {oldCipher, TLS{CAFile: byIP.certFile, CipherSuites: oldCipher.CipherSuites}, ""},
+		"old version turned on":    {oldVersion, TLS{CAFile: byIP.certFile, MaxVersion: tls.VersionTLS11}, ""},
 		"plaintext server":         {nil, TLS{SkipVerify: true}, "set insecure"},
 	} {
 		t.Run(name, func(t *testing.T) {

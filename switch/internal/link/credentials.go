@@ -23,13 +23,14 @@ const maxFaultText = 400
 type Credentials struct {
 	Username, Password, Token string
 	// Scheme, such as "Basic", puts the user name and password in an authorization header.
+	// Without them it is the scheme of the token.
 	Scheme string
 }
 
 // GetRequestMetadata gives gRPC the headers of a login.
 func (c Credentials) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
 	headers := map[string]string{}
-	if c.Scheme != "" {
+	if c.Scheme != "" && c.Username+c.Password != "" {
 		headers["authorization"] = c.Scheme + " " + c.basic()
 		return headers, nil
 	}
@@ -40,7 +41,7 @@ func (c Credentials) GetRequestMetadata(context.Context, ...string) (map[string]
 		headers["password"] = c.Password
 	}
 	if c.Token != "" {
-		headers["authorization"] = "Bearer " + c.Token
+		headers["authorization"] = cmp.Or(c.Scheme, "Bearer") + " " + c.Token
 	}
 	return headers, nil
 }

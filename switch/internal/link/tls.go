@@ -26,6 +26,13 @@ func (t TLS) Config() (*tls.Config, error) {
 		ServerName: t.ServerName, InsecureSkipVerify: t.SkipVerify,
 		MinVersion: t.MinVersion, MaxVersion: t.MaxVersion, CipherSuites: t.CipherSuites,
 	}
+	if t.MaxVersion != 0 && t.MinVersion > t.MaxVersion {
+		return nil, errors.New("tls-min-version is above tls-max-version")
+	}
+	// Go's own least version is 1.2, which would leave an old switch no version at all.
+	if t.MinVersion == 0 && t.MaxVersion < tls.VersionTLS12 {
+		config.MinVersion = t.MaxVersion
+	}
 	if t.CAFile != "" {
 		pem, err := os.ReadFile(t.CAFile)
 		if err != nil {
