@@ -73,7 +73,7 @@ func (l *loader) keys() keys {
 		"targets-file": l.listTargetsOfFile,
 		"table-files": func(n node) error {
 			l.tables = n
-			return into(&l.tableFiles, listOf(existingFile))(n)
+			return into(&l.tableFiles, listOf(requiredFile))(n)
 		},
 	})
 }
@@ -86,7 +86,7 @@ func (l *loader) listTargets(n node) error {
 
 // listTargetsOfFile reads the format of gnmic's file loader: the entries of `targets`, with no heading.
 func (l *loader) listTargetsOfFile(n node) error {
-	path, err := existingFile(n)
+	path, err := requiredFile(n)
 	if err != nil {
 		return err
 	}
@@ -96,6 +96,9 @@ func (l *loader) listTargetsOfFile(n node) error {
 	}
 	l.documents = append(l.documents, root.document)
 	entries, err := root.entries(0)
+	if root.empty() {
+		n.notice(path + " lists no target")
+	}
 	if len(entries) == 1 && strings.EqualFold(entries[0].key, "targets") {
 		return l.listTargets(entries[0])
 	}

@@ -92,6 +92,7 @@ func TestEmptyFiles(t *testing.T) {
 
 func TestErrorsGiveLineAndKey(t *testing.T) {
 	const leaf = "targets:\n  leaf1.example:\n"
+	t.Setenv("EMPTY", "")
 	for content, want := range map[string]string{
 		"target:\n":                           "line 1: target: unknown key; did you mean targets?",
 		leaf + "    password_file: x\n":       "line 3: targets.leaf1.example.password_file: unknown key; did you mean password-file?",
@@ -106,6 +107,10 @@ func TestErrorsGiveLineAndKey(t *testing.T) {
 		leaf + "    proxy: socks5://p:1\n":    "line 3: targets.leaf1.example.proxy: a SOCKS proxy is not supported",
 		leaf + "    cipher-suites: [rot13]\n": "line 3: targets.leaf1.example.cipher-suites[0]: ",
 		leaf + "    username: ${NO_SUCH}\n":   "line 3: targets.leaf1.example.username: the environment variable NO_SUCH is not set",
+		leaf + "    password: ${EMPTY}\n":     "line 3: targets.leaf1.example.password: the environment variable EMPTY is empty",
+		leaf + "    password-file:\n":         "line 3: targets.leaf1.example.password-file: is empty",
+		"targets-file:\n":                     "line 1: targets-file: is empty",
+		"table-files: ['']\n":                 "line 1: table-files[0]: is empty",
 		leaf + "    nxapi: {url: ftp://x}\n":  "line 2: targets.leaf1.example: nxapi: url must be like",
 		leaf + "  leaf1.example:\n":           "line 3: targets.leaf1.example: is already set on line 2",
 
@@ -119,7 +124,7 @@ func TestErrorsGiveLineAndKey(t *testing.T) {
 		"profiles: [{name: a}, {name: a}]\n":                               `line 1: profiles[1]: an earlier profile is named "a" too`,
 		"cabling:\n  - {system: a, port: b}\n":                             "line 2: cabling[0]: a cable needs",
 		"table-files: [config.yml]\n":                                      "line 1: table-files: ",
-		"profiles:\n\t- name: a\n":                                         "line 2: found character that cannot start any token",
+		"profiles:\n\t- name: a\n":                                         "line 2: found character that cannot start any token: indent with spaces",
 		"os: eos\n---\nos: nxos\n":                                         "line 3: a second YAML document",
 		"targets: &a\n  <<: *a\n":                                          "<< is nested more than 16 deep",
 		"\"\\e[2J\": 1\n":                                                  "line 1: \uFFFD[2J: unknown key",
@@ -244,6 +249,12 @@ func TestTargetsFile(t *testing.T) {
 	}
 	if _, err := load(t, "targets-file: list.yml", "list.yml", "a.example:\n  oss: eos"); err == nil || !strings.Contains(err.Error(), "list.yml: line 2: a.example.oss") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnEmptyTargetsFileIsNoticed(t *testing.T) {
+	if c := mustLoad(t, "targets-file: list.yml", "list.yml", ""); len(c.Notices) != 1 || !strings.HasSuffix(c.Notices[0], "list.yml lists no target") {
+		t.Errorf("notices: %q", c.Notices)
 	}
 }
 

@@ -43,6 +43,9 @@ func openDocument(path string) (node, error) {
 		}
 		if err != nil {
 			message := quotedAnchor.ReplaceAllString(err.Error(), "a value starts with * and names no anchor: put it in quotes")
+			if strings.HasSuffix(message, "cannot start any token") {
+				message += ": indent with spaces, not tabs, and quote a value that starts with @, % or `"
+			}
 			return node{}, fmt.Errorf("%s: %s", path, strings.TrimPrefix(message, "yaml: "))
 		}
 		found := node{document: root.document, yaml: parsed.Content[0], line: parsed.Content[0].Line}

@@ -39,6 +39,10 @@ func inlineSecret(n node) (switches.Secret, error) {
 		if !set {
 			return "", n.errorf("the environment variable %s is not set", match[1])
 		}
+		// A login with an empty password would count towards locking the account.
+		if found == "" {
+			return "", n.errorf("the environment variable %s is empty", match[1])
+		}
 		return switches.Secret(found), nil
 	}
 	if name, marked := strings.CutPrefix(value, "$"); marked && os.Getenv(name) != "" {
@@ -48,7 +52,7 @@ func inlineSecret(n node) (switches.Secret, error) {
 }
 
 func fileSecret(n node) (switches.Secret, error) {
-	path, err := filePath(n)
+	path, err := requiredFile(n)
 	if err != nil {
 		return "", err
 	}

@@ -65,6 +65,13 @@ func existingFile(n node) (string, error) {
 	return path, n.wrap(err)
 }
 
+func requiredFile(n node) (string, error) {
+	if _, err := requiredWord(n); err != nil {
+		return "", err
+	}
+	return existingFile(n)
+}
+
 func boolean(n node) (bool, error) {
 	value, err := oneOf("true", "false", "yes", "no", "on", "off")(n)
 	return value == "true" || value == "yes" || value == "on", err
