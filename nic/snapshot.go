@@ -60,9 +60,18 @@ func OpenSnapshot(path string) (fs.FS, error) {
 		return nil, err
 	}
 	defer file.Close()
-	archive, err := snapshot.Load(file)
+	archive, err := ReadSnapshot(file)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return archive, nil
+}
+
+// ReadSnapshot is OpenSnapshot for an archive that is already open.
+func ReadSnapshot(in io.Reader) (fs.FS, error) {
+	archive, err := snapshot.Load(in)
+	if err != nil {
+		return nil, err
 	}
 	return archive, nil
 }

@@ -2,9 +2,11 @@ package main
 
 import (
 	"context"
+	"io/fs"
 
 	"roce_exporter/internal/check"
 	"roce_exporter/internal/cli"
+	"roce_exporter/nic"
 )
 
 type checkCommand struct {
@@ -26,7 +28,13 @@ func (c *checkCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reading, err := c.host.readOnce(ctx, c.from)
+	var snapshot fs.FS
+	if c.from != "" {
+		if snapshot, err = nic.OpenSnapshot(c.from); err != nil {
+			return cli.BadInput(err)
+		}
+	}
+	reading, err := c.host.readOnce(ctx, snapshot)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -31,8 +32,8 @@ var losslessSnapshot = map[string]string{
 
 const checkProfiles = "profiles:\n  - {name: gpu, mode: pfc-only, priorities: [3], dscp: [26]}\n"
 
-// checkSnapshot runs check in a directory that has the changed host as host.tar.gz, and roce.yml.
-func checkSnapshot(t *testing.T, binary string, changes map[string]string, arguments string) (stdout, stderr string, code int) {
+// snapshotFolder returns a directory that has the changed host as host.tar.gz, and roce.yml.
+func snapshotFolder(t *testing.T, changes map[string]string) string {
 	t.Helper()
 	host := maps.Clone(losslessSnapshot)
 	maps.Copy(host, changes)
@@ -52,10 +53,15 @@ func checkSnapshot(t *testing.T, binary string, changes map[string]string, argum
 	if err := errors.Join(errs...); err != nil {
 		t.Fatal(err)
 	}
+	return dir
+}
 
+// checkSnapshot runs check in a snapshotFolder.
+func checkSnapshot(t *testing.T, binary string, changes map[string]string, arguments string) (stdout, stderr string, code int) {
+	t.Helper()
 	var out, log strings.Builder
 	command := exec.Command(binary, strings.Fields("check --path.sysfs=. "+arguments)...)
-	command.Dir, command.Stdout, command.Stderr = dir, &out, &log
+	command.Dir, command.Stdout, command.Stderr = snapshotFolder(t, changes), &out, &log
 	if err := command.Run(); command.ProcessState == nil {
 		t.Fatal(err)
 	}
@@ -119,5 +125,21 @@ func TestCheckCommandJSON(t *testing.T) {
 	names := strings.Join([]string{got.System, got.Verdict, port.Port, port.Device, port.Driver, port.Profile, port.Verdict}, " ")
 	if names != "gpu-01 wrong eth0 rdma0 ice gpu wrong" || got.Problems == nil || !maps.Equal(port.Findings[0], want) {
 		t.Error(stdout)
+	}
+}
+
+func TestTheManualsPrologDrainsWithTheVerdict(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "audit.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	prolog := strings.NewReplacer(
+		"$(roce_exporter ", `$("$0" `, "--config.file=/etc/roce_exporter/config.yml", "--config.file=roce.yml --from=host.tar.gz", "scontrol", "echo",
+	).Replace(regexp.MustCompile("(?s)#!/bin/sh\n(.*?)```").FindStringSubmatch(string(manual))[1])
+	command := exec.Command("sh", "-c", prolog, testenv.Binary(t, "roce_exporter"))
+	// The unreadable file is logged before the report is printed.
+	command.Dir = snapshotFolder(t, map[string]string{"dcb/eth0": "pfc_en: 0\napp: 5 3 26", "sys/class/infiniband/rdma0/ports/1/rate.error": "EIO"})
+	if out, _ := command.CombinedOutput(); !strings.Contains(string(out), "reason=gpu-01: WRONG (pfc") {
+		t.Errorf("got %s", out)
 	}
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"roce_exporter/internal/cli"
 	"roce_exporter/internal/daemon"
 	"roce_exporter/internal/fabric"
+	"roce_exporter/nic"
 	switches "roce_exporter/switch"
 )
 
@@ -36,25 +38,32 @@ func (d *dumpCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	reading, err := replay(d.from, c.Tables)
-	if errors.Is(err, switches.ErrNotRecording) {
-		reading, err = d.host.readOnce(ctx, d.from)
-	}
+	file, err := os.Open(d.from)
 	if err != nil {
 		return cli.BadInput(err)
+	}
+	defer file.Close()
+	reading, err := d.replay(ctx, bufio.NewReader(file), c.Tables)
+	if err != nil {
+		return cli.BadInput(fmt.Errorf("%s: %w", d.from, err))
 	}
 	return cli.PrintMetrics(os.Stdout, daemon.Export(reading, c, *d.audit))
 }
 
-func replay(path string, tables *switches.Tables) (fabric.Reading, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return fabric.Reading{}, err
+const gzipMagic = "\x1f\x8b"
+
+// replay reads its input only once, since that may be a pipe.
+func (d *dumpCommand) replay(ctx context.Context, in *bufio.Reader, tables *switches.Tables) (fabric.Reading, error) {
+	if start, _ := in.Peek(len(gzipMagic)); string(start) == gzipMagic {
+		snapshot, err := nic.ReadSnapshot(in)
+		if err != nil {
+			return fabric.Reading{}, err
+		}
+		return d.host.readOnce(ctx, snapshot)
 	}
-	defer file.Close()
-	reading, err := switches.Replay(file, tables)
-	if err != nil {
-		return reading, fmt.Errorf("%s: %w", path, err)
+	reading, err := switches.Replay(in, tables)
+	if errors.Is(err, switches.ErrNotRecording) {
+		err = errors.New("not a snapshot, which is a tar.gz, nor a recording made by probe --record")
 	}
-	return reading, nil
+	return reading, err
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io/fs"
 	"regexp"
 
 	"roce_exporter/internal/audit"
@@ -37,26 +38,21 @@ func addHostFlags(app *cli.App) *hostFlags {
 	return h
 }
 
-// open returns a reader of this host, or of a snapshot if from names one.
-func (h *hostFlags) open(from string) (*nic.Reader, error) {
+// open returns a reader of this host, or of a snapshot if that is not nil.
+func (h *hostFlags) open(snapshot fs.FS) (*nic.Reader, error) {
 	options := h.options
+	options.Snapshot = snapshot
 	options.System, options.Logger = h.app.SystemFlag, h.app.Logger
 	options.DisableRDMA, options.DisableEthtool, options.DisableDCB = !h.rdma, !h.ethtool, !h.dcb
 	if options.SettingsInterval == 0 {
 		options.SettingsInterval = -1
 	}
-	if from != "" {
-		var err error
-		if options.Snapshot, err = nic.OpenSnapshot(from); err != nil {
-			return nil, cli.BadInput(err)
-		}
-	}
 	reader, err := nic.New(options)
 	return reader, cli.BadInput(err)
 }
 
-func (h *hostFlags) readOnce(ctx context.Context, from string) (fabric.Reading, error) {
-	reader, err := h.open(from)
+func (h *hostFlags) readOnce(ctx context.Context, snapshot fs.FS) (fabric.Reading, error) {
+	reader, err := h.open(snapshot)
 	if err != nil {
 		return fabric.Reading{}, err
 	}
@@ -65,7 +61,7 @@ func (h *hostFlags) readOnce(ctx context.Context, from string) (fabric.Reading, 
 }
 
 func (h *hostFlags) equip(options *daemon.Options, trimming audit.Options) (release func(), err error) {
-	reader, err := h.open("")
+	reader, err := h.open(nil)
 	if err != nil {
 		return nil, err
 	}

@@ -19,7 +19,7 @@ func addSnapshot(app *cli.App, host *hostFlags) {
 }
 
 func snapshot(ctx context.Context, host *hostFlags, path string) error {
-	reader, err := host.open("")
+	reader, err := host.open(nil)
 	if err != nil {
 		return err
 	}

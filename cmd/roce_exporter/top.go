@@ -42,7 +42,7 @@ func (t *topCommand) run(ctx context.Context) error {
 		// Log lines would tear the table, which names the sources that fail.
 		t.app.Logger = slog.New(slog.DiscardHandler)
 	}
-	reader, err := t.host.open("")
+	reader, err := t.host.open(nil)
 	if err != nil {
 		return err
 	}
