@@ -100,8 +100,8 @@ func (p *probeCommand) findTarget(ctx context.Context, c *config.Config) (switch
 		return switches.Target{}, fmt.Errorf("%s says how to reach %q: change it there, or give an address with these flags", p.app.ConfigFile, p.name)
 	case i >= 0:
 		return c.Switches[i], nil
-	case len(c.Switches)+len(c.ESXi) > 0 && !hasFlags:
-		return switches.Target{}, fmt.Errorf("%s has no switch named %q", p.app.ConfigFile, p.name)
+	case p.app.ConfigFile != "" && !hasFlags:
+		return switches.Target{}, fmt.Errorf("%s has no switch named %q; for an address, add a flag such as --username or --os", p.app.ConfigFile, p.name)
 	}
 	return p.access.at(ctx, p.name, c.Tables)
 }
@@ -124,13 +124,13 @@ func (a probeAccess) at(ctx context.Context, address string, tables *switches.Ta
 }
 
 func (a probeAccess) password(ctx context.Context) (switches.Secret, error) {
-	fromEnvironment, set := os.LookupEnv(passwordVariable)
+	fromEnvironment := os.Getenv(passwordVariable)
 	switch {
 	case a.passwordFile != "":
 		return config.ReadSecret(a.passwordFile)
 	case a.target.Username == "":
 		return "", nil
-	case set:
+	case fromEnvironment != "":
 		return switches.Secret(fromEnvironment), nil
 	case term.IsTerminal(int(os.Stdin.Fd())):
 		return askPassword(ctx)

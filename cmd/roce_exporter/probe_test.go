@@ -43,10 +43,15 @@ func newProbeBench(t *testing.T, binary string, vendor model.Vendor) probeBench 
 	api := leaf.ServeNXAPI(access)
 	t.Cleanup(api.Close)
 
+	nxapi := "false"
+	if vendor == model.NXOS {
+		nxapi = fmt.Sprintf("{url: %q}", api.URL)
+	}
 	b := probeBench{binary, t.TempDir(), server.Address, api.URL}
 	for name, content := range map[string]string{
-		"ca.pem": string(certificate.PEM()), "password": probePassword + "\r\n", "wrong": probePassword + "!",
-		"roce.yml": fmt.Sprintf("targets:\n  leaf1: {address: %q, username: telemetry, password-file: password, tls-ca: ca.pem}\n", server.Address),
+		"ca.pem": string(certificate.PEM()), "password": probePassword + "\r\n", "wrong": probePassword + "!", "empty.yml": "",
+		"lossless.yml": fmt.Sprintf("profiles: [{priorities: [3], dscp: [26], cnp-dscp: 48}]\ntargets-file: roce.yml\nnxapi: %s\n", nxapi),
+		"roce.yml":     fmt.Sprintf("targets:\n  leaf1: {address: %q, username: telemetry, password-file: password, tls-ca: ca.pem}\n", server.Address),
 	} {
 		if err := os.WriteFile(filepath.Join(b.dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
@@ -87,6 +92,8 @@ func TestProbeCommand(t *testing.T) {
 		{"the config's login stays with its targets", "ADDRESS --config.file=roce.yml --skip-verify", "", 1, "login FAILED"},
 		{"untrusted", "ADDRESS", "", 1, "set tls-ca, or skip-verify"},
 		{"no password", login, "", 2, "--username needs a password"},
+		{"an empty password", login, passwordVariable + "=", 2, "--username needs a password"},
+		{"a config with no target", "ADDRESS --config.file=empty.yml", "", 2, "empty.yml has no switch named"},
 		{"password in the address", "me:c0rrect@ADDRESS", "", 2, "cannot hold a login"},
 		{"no such name", "leaf2 --config.file=roce.yml", "", 2, `roce.yml has no switch named "leaf2"`},
 		{"a name and flags", "leaf1 --config.file=roce.yml --insecure", "", 2, "change it there"},
@@ -114,5 +121,27 @@ func TestARecordingOfEachOSDumpsItsValues(t *testing.T) {
 				t.Errorf("exit code %d:\n%s", code, out)
 			}
 		})
+	}
+}
+
+func TestTheManualStatesTheSeriesOfAPort(t *testing.T) {
+	manual, err := os.ReadFile(filepath.Join(testenv.Root(t), "docs", "switches.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	binary := testenv.Binary(t, "roce_exporter")
+	rows := map[string]string{"": "| By default |", "--switch.all-queues": "| With `--switch.all-queues` |"}
+	for _, vendor := range []string{"nxos", "eos", "sonic", "cumulus"} {
+		b := newProbeBench(t, binary, model.Vendor(vendor))
+		for flag := range rows {
+			out, _ := b.run(t, "dump --path.sysfs=. --config.file=lossless.yml "+flag, "")
+			series := strings.Count(out, "{port=") + strings.Count(out, ",port=")
+			rows[flag] += fmt.Sprintf(" %d |", series/max(strings.Count(out, "roce_port_up{"), 1))
+		}
+	}
+	for _, row := range rows {
+		if !strings.Contains(string(manual), row) {
+			t.Errorf("docs/switches.md lacks the row %s", row)
+		}
 	}
 }
