@@ -54,7 +54,7 @@ func (s *serveCommand) run(ctx context.Context) error {
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
 
-	s.options.RuntimeMetrics = !s.withoutRuntime
+	s.options.RuntimeMetrics, s.options.Size = !s.withoutRuntime, sizeRuntime
 	d, stop, err := s.app.Start(s.options, s.equip)
 	if err != nil {
 		return err

@@ -33,6 +33,8 @@ type Options struct {
 
 	// RuntimeMetrics adds the go_* and process_* families to the daemon's own.
 	RuntimeMetrics bool
+	// Size, if set, is told at the start and after each reload whether there are targets or a diagnosis.
+	Size func(central bool)
 	// ReloadRoute lets a POST to /-/reload do what SIGHUP does.
 	ReloadRoute bool
 	Logger      *slog.Logger
@@ -75,6 +77,7 @@ func New(options Options) (*Daemon, error) {
 		options.Fleet.Close()
 		return nil, err
 	}
+	d.size()
 	ctx, stop := context.WithCancel(context.Background())
 	d.stop = stop
 	if options.History != nil {
@@ -99,6 +102,7 @@ func (d *Daemon) Reload() error {
 		d.options.Logger.Error("The config was refused, and the old one keeps running", "err", err)
 		return err
 	}
+	d.size()
 	d.options.Logger.Info("Reloaded the config", "targets", len(d.options.Fleet.Names()))
 	return nil
 }
@@ -116,6 +120,12 @@ func (d *Daemon) load() error {
 	}
 	d.running.Store(newRunning(c))
 	return nil
+}
+
+func (d *Daemon) size() {
+	if d.options.Size != nil {
+		d.options.Size(d.options.History != nil || len(d.options.Fleet.Names()) > 0)
+	}
 }
 
 // WaitSynced waits until every target has sent its values or has failed once, or ctx ends.

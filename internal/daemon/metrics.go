@@ -1,10 +1,12 @@
 package daemon
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"net/http"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -32,7 +34,7 @@ func newMetrics(d *Daemon) *metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(version.NewCollector("roce_exporter"))
 	if d.options.RuntimeMetrics {
-		registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+		registry.MustRegister(collectors.NewGoCollector(), newProcessCollector())
 	}
 	return &metrics{daemon: d, process: prometheus.ToTransactionalGatherer(registry), room: semaphore.NewWeighted(targetsInFlight)}
 }
@@ -75,8 +77,22 @@ func (m *metrics) writeWithProcess(w http.ResponseWriter, r *http.Request, readi
 }
 
 func write(w http.ResponseWriter, r *http.Request, gatherer prometheus.TransactionalGatherer) {
-	promhttp.HandlerForTransactional(gatherer, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}).ServeHTTP(w, r)
+	buffer := pageBuffers.Get().(*bufio.Writer)
+	defer pageBuffers.Put(buffer)
+	buffer.Reset(w)
+	promhttp.HandlerForTransactional(gatherer, promhttp.HandlerOpts{ErrorHandling: promhttp.ContinueOnError}).ServeHTTP(bufferedResponse{w, buffer}, r)
+	_ = buffer.Flush() // It fails only for a scraper that has left.
 }
+
+// pageBuffers spare the system call that net/http makes for every 4 KiB.
+var pageBuffers = sync.Pool{New: func() any { return bufio.NewWriterSize(nil, 64<<10) }}
+
+type bufferedResponse struct {
+	http.ResponseWriter
+	buffer *bufio.Writer
+}
+
+func (b bufferedResponse) Write(p []byte) (int, error) { return b.buffer.Write(p) }
 
 // scrapeContext ends early enough for the page to reach Prometheus within its timeout.
 func scrapeContext(r *http.Request) (context.Context, context.CancelFunc) {

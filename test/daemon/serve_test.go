@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"testing"
@@ -58,6 +59,32 @@ func TestSignals(t *testing.T) {
 	p.signal(syscall.SIGTERM)
 	if err := p.Wait(); err != nil || strings.Contains(p.log(), "hunter2") {
 		t.Errorf("%v\n%s", err, p.log())
+	}
+}
+
+func TestAHostIsKeptToOneCoreUntilItHasTargets(t *testing.T) {
+	t.Setenv("GOMAXPROCS", "")
+	t.Setenv("GOGC", "")
+	file := write(t, filepath.Join(t.TempDir(), "config.yml"), "")
+	p := serve(t, "--config.file="+file)
+	page := p.scrape()
+	for _, want := range []string{
+		"go_sched_gomaxprocs_threads 1\n", "go_gc_gogc_percent 50\n",
+		"process_cpu_seconds_total ", "process_resident_memory_bytes ", "process_open_fds ", "process_start_time_seconds ",
+	} {
+		if !strings.Contains(page, "\n"+want) {
+			t.Errorf("no %q in:\n%s", want, page)
+		}
+	}
+
+	noSwitch := httptest.NewServer(http.NotFoundHandler())
+	defer noSwitch.Close()
+	write(t, file, fmt.Sprintf("targets: {leaf1: {address: %q, insecure: true}}", noSwitch.Listener.Addr()))
+	p.signal(syscall.SIGHUP)
+	p.awaitLog("Reloaded")
+	if page := p.scrape(); !strings.Contains(page, "\ngo_gc_gogc_percent 100\n") ||
+		!strings.Contains(page, fmt.Sprintf("\ngo_sched_gomaxprocs_threads %d\n", runtime.GOMAXPROCS(0))) {
+		t.Error(page)
 	}
 }
 
