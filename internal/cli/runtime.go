@@ -6,17 +6,20 @@ import (
 	"runtime/debug"
 )
 
-// sizeRuntime keeps an exporter that only reads its own host to one core and a tight heap: the other
-// cores are the job's, and each that Go may use costs memory and wake-ups. The environment has the last word.
+// gcPercent is far below Go's default: most of the heap is long-lived, and a scrape leaves little garbage.
+const gcPercent = 25
+
+// sizeRuntime keeps an exporter that only reads its own host to one core: the others are the job's,
+// and each that Go may use costs memory and wake-ups. The environment has the last word.
 func sizeRuntime(central bool) {
-	gcPercent, setCores := 50, func() { runtime.GOMAXPROCS(1) }
-	if central {
-		gcPercent, setCores = 100, runtime.SetDefaultGOMAXPROCS
-	}
-	if os.Getenv("GOMAXPROCS") == "" {
-		setCores()
-	}
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
+	}
+	switch {
+	case os.Getenv("GOMAXPROCS") != "":
+	case central:
+		runtime.SetDefaultGOMAXPROCS()
+	default:
+		runtime.GOMAXPROCS(1)
 	}
 }

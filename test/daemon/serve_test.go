@@ -69,7 +69,7 @@ func TestAHostIsKeptToOneCoreUntilItHasTargets(t *testing.T) {
 	p := serve(t, "--config.file="+file)
 	page := p.scrape()
 	for _, want := range []string{
-		"go_sched_gomaxprocs_threads 1\n", "go_gc_gogc_percent 50\n",
+		"go_sched_gomaxprocs_threads 1\n", "go_gc_gogc_percent 25\n",
 		"process_cpu_seconds_total ", "process_resident_memory_bytes ", "process_open_fds ", "process_start_time_seconds ",
 	} {
 		if !strings.Contains(page, "\n"+want) {
@@ -82,8 +82,7 @@ func TestAHostIsKeptToOneCoreUntilItHasTargets(t *testing.T) {
 	write(t, file, fmt.Sprintf("targets: {leaf1: {address: %q, insecure: true}}", noSwitch.Listener.Addr()))
 	p.signal(syscall.SIGHUP)
 	p.awaitLog("Reloaded")
-	if page := p.scrape(); !strings.Contains(page, "\ngo_gc_gogc_percent 100\n") ||
-		!strings.Contains(page, fmt.Sprintf("\ngo_sched_gomaxprocs_threads %d\n", runtime.GOMAXPROCS(0))) {
+	if page := p.scrape(); !strings.Contains(page, fmt.Sprintf("\ngo_sched_gomaxprocs_threads %d\n", runtime.GOMAXPROCS(0))) {
 		t.Error(page)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 	"time"
 
 	"roce_exporter/internal/fabric"
@@ -18,7 +19,8 @@ func (s *Store) Samples(at time.Time) []fabric.Sample {
 	s.sweep(now)
 	s.derive(now)
 
-	out := newSampleSet(s.lastCount)
+	out := newSampleSet(s.lastCount + spareSamples)
+	defer out.release()
 	for _, source := range s.table.Sources {
 		for _, leaf := range source.Leaves {
 			if leaf.Signal != nil {
@@ -52,8 +54,19 @@ type series struct {
 	labels [2]string
 }
 
+// spareSamples is room for what the caller appends about the switch's health.
+const spareSamples = 64
+
+// indexes are shared by all switches: one is larger than the samples that it serves.
+var indexes = sync.Pool{New: func() any { return map[series]int32{} }}
+
 func newSampleSet(size int) *sampleSet {
-	return &sampleSet{samples: make([]fabric.Sample, 0, size), index: make(map[series]int32, size)}
+	return &sampleSet{samples: make([]fabric.Sample, 0, size), index: indexes.Get().(map[series]int32)}
+}
+
+func (set *sampleSet) release() {
+	clear(set.index)
+	indexes.Put(set.index)
 }
 
 // add keeps the earlier of two samples of a series, unless both are at or past rivals. Those come

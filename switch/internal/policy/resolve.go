@@ -61,7 +61,24 @@ func Resolve(model string, in Input) Settings {
 	if m, ok := models[model]; ok {
 		m.resolve(r)
 	}
+	r.out.Samples = compact(r.out.Samples)
 	return r.out
+}
+
+// compact returns the samples in as little memory as they need, since they are kept for each switch.
+func compact(samples []fabric.Sample) []fabric.Sample {
+	shared := map[[2]string][]string{}
+	for i, sample := range samples {
+		if len(sample.Labels) != 2 {
+			continue
+		}
+		key := [2]string(sample.Labels)
+		if shared[key] == nil {
+			shared[key] = sample.Labels
+		}
+		samples[i].Labels = shared[key]
+	}
+	return slices.Clone(samples)
 }
 
 type resolver struct {
