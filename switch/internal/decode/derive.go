@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -124,13 +125,17 @@ func (s *Store) findPort(roles map[string]string, r *row, slot int, variable str
 	case table.VarAlias:
 		alias := text.Printable(r.key(slot))
 		port, known := s.derived.aliases[alias]
-		if !known && s.derived.aliases == nil && now < r.born+aliasPatience {
+		if !known && s.derived.aliases == nil && now < r.born.add(aliasPatience) {
 			s.derived.waiting = true
 			return
 		}
 		if !known {
 			port = alias
 		}
-		r.names[slot], roles[port] = port, fabric.RolePhysical
+		if roles[port] = fabric.RolePhysical; r.names[slot] != port {
+			// Samples share the old slice.
+			r.names = slices.Clone(r.names)
+			r.names[slot] = port
+		}
 	}
 }

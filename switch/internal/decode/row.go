@@ -17,8 +17,11 @@ import (
 // retention is how long we remember a narrow counter whose stream is gone, or a name that is ignored.
 const retention = 15 * time.Minute
 
-// never is the expiry of a cell that holds no current value.
-const never moment = math.MinInt64
+// The expiries of a cell that holds no current value, and of one that lasts as long as its stream.
+const (
+	never   moment = math.MinInt32
+	forever moment = math.MaxInt32
+)
 
 // rowSet holds the rows of one table.Source.
 type rowSet struct {
@@ -43,15 +46,36 @@ type row struct {
 	live bool
 }
 
+// cell holds no pointer, so that the garbage collector passes over the bulk of a store.
 type cell struct {
 	value   float64
 	expires moment
-	// stream is the last writer. It is nil in a cell that is not in use.
-	stream *Stream
+	writer  writer
 }
 
-func (c *cell) current(now moment) bool {
-	return c.stream != nil && !c.stream.closed && now < c.expires
+// writer is the number of the open stream that last wrote a cell, or one of these.
+type writer uint32
+
+const (
+	unused writer = iota
+	closedStream
+)
+
+func (c *cell) streaming() bool { return c.writer > closedStream }
+
+func (c *cell) current(now moment) bool { return c.streaming() && now < c.expires }
+
+// disown withdraws a stream's cells, which still remember their counts.
+func (s *Store) disown(closed writer) {
+	for _, set := range s.sources {
+		for _, r := range set.rows {
+			for i := range r.cells {
+				if r.cells[i].writer == closed {
+					r.cells[i].writer = closedStream
+				}
+			}
+		}
+	}
 }
 
 // appendID appends the id of the row with these keys.
@@ -128,7 +152,7 @@ func (s *Store) names(source *table.Source, r *row) []string {
 
 // release gives up a cell and what it remembers.
 func (s *Store) release(r *row, leaf *table.Leaf) {
-	if r.cells[leaf.Index].stream == nil {
+	if r.cells[leaf.Index].writer == unused {
 		return
 	}
 	r.cells[leaf.Index] = cell{}
@@ -154,7 +178,7 @@ func (s *Store) sweep(now moment) {
 }
 
 func (s *Store) sweepRow(source *table.Source, r *row, now moment) (keep bool) {
-	recent := now < r.seen+retention
+	recent := now < r.seen.add(retention)
 	if r.names == nil {
 		if !recent {
 			s.held--
@@ -166,8 +190,8 @@ func (s *Store) sweepRow(source *table.Source, r *row, now moment) (keep bool) {
 		switch c := &r.cells[i]; {
 		case c.current(now):
 			live, keep = true, true
-		case c.stream == nil:
-		case leaf.Wraps && recent, leaf.ZeroUntilSeen && !c.stream.closed:
+		case c.writer == unused:
+		case leaf.Wraps && recent, leaf.ZeroUntilSeen && c.streaming():
 			keep = true
 		default:
 			s.release(r, leaf)

@@ -111,7 +111,7 @@ func (r *row) value(leaf *table.Leaf, now moment) (float64, bool) {
 	}
 	c := &r.cells[leaf.Index]
 	if !c.current(now) {
-		return math.NaN(), leaf.ZeroUntilSeen && c.stream != nil && !c.stream.closed
+		return math.NaN(), leaf.ZeroUntilSeen && c.streaming()
 	}
 	switch {
 	case leaf.Plus != nil:
@@ -147,7 +147,11 @@ func (s *Store) labels(r *row, leaf *table.Leaf) ([]string, bool) {
 	if slices.Contains(labels, "") {
 		return nil, false
 	}
-	if !slices.Equal(labels, r.labels) {
+	switch n := len(labels); {
+	case slices.Equal(labels, r.labels):
+	case n <= len(r.names) && slices.Equal(labels, r.names[:n]):
+		r.labels = r.names[:n:n]
+	default:
 		r.labels = append([]string(nil), labels...)
 	}
 	return r.labels, true

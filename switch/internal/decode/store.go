@@ -39,6 +39,8 @@ type Store struct {
 	mu      sync.Mutex
 	sources []rowSet
 	streams []*Stream
+	// lastWriter is that of the stream that was opened last.
+	lastWriter writer
 	// held counts towards limits.Series: cells in use, and rows that are ignored.
 	held int
 	// truncated is set while there are more samples than limits.Series.
@@ -69,10 +71,16 @@ type derived struct {
 func NewStore(t *table.Table, limits Limits) *Store {
 	limits.Series = cmp.Or(limits.Series, DefaultSeries)
 	limits.Depth = cmp.Or(limits.Depth, DefaultDepth)
-	return &Store{table: t, limits: limits, epoch: time.Now(), sources: make([]rowSet, len(t.Sources))}
+	return &Store{table: t, limits: limits, epoch: time.Now(), lastWriter: closedStream, sources: make([]rowSet, len(t.Sources))}
 }
 
-// moment is a time, as its distance from the store's epoch.
-type moment = time.Duration
+// moment is a time in ticks from the store's epoch. Every value has one, so it is small: it lasts six years.
+type moment int32
 
-func (s *Store) moment(t time.Time) moment { return t.Sub(s.epoch) }
+const tick = 100 * time.Millisecond
+
+func (s *Store) moment(t time.Time) moment { return moment(0).add(t.Sub(s.epoch)) }
+
+func (m moment) add(d time.Duration) moment {
+	return moment(min(int64(m)+int64(d/tick), int64(forever-1)))
+}

@@ -3,7 +3,6 @@ package decode
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
@@ -49,6 +48,7 @@ type Stream struct {
 	store  *Store
 	paths  []*table.Path
 	maxAge time.Duration
+	writer writer
 
 	// The store's lock guards the rest.
 	synced, closed bool
@@ -67,6 +67,8 @@ func (s *Store) Open(paths []*table.Path, maxAge time.Duration) *Stream {
 	stream.decoder = &decoder{store: s, stream: stream, tree: treeWalker{shapes: map[*table.Node]*shape{}}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.lastWriter++
+	stream.writer = s.lastWriter
 	s.streams = append(s.streams, stream)
 	return stream
 }
@@ -103,6 +105,7 @@ func (st *Stream) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	st.closed, st.decoder = true, nil
+	s.disown(st.writer)
 	s.streams = slices.DeleteFunc(s.streams, func(other *Stream) bool { return other == st })
 	s.changed = true
 }
@@ -110,13 +113,13 @@ func (st *Stream) Close() {
 // expiry returns when a value that was received now stops being current.
 func (st *Stream) expiry(now moment) moment {
 	if st.maxAge == 0 {
-		return math.MaxInt64
+		return forever
 	}
-	return now + st.maxAge
+	return now.add(st.maxAge)
 }
 
 // trustworthy reports whether what the stream has not sent can be taken as not there. A stream that
 // falls silent loses that trust before its values expire, or their going would read as unconfiguring.
 func (st *Stream) trustworthy(now moment) bool {
-	return st.synced && (st.maxAge == 0 || !st.delivered || now < st.lastValue+st.maxAge*3/4)
+	return st.synced && (st.maxAge == 0 || !st.delivered || now < st.lastValue.add(st.maxAge*3/4))
 }

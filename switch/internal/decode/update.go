@@ -185,7 +185,7 @@ func (d *decoder) row(source *table.Source, keys *table.Keys) (*row, error) {
 
 func (d *decoder) write(r *row, leaf *table.Leaf, value *scalar) error {
 	s, c := d.store, &r.cells[leaf.Index]
-	if c.stream == nil && s.held >= s.limits.Series {
+	if c.writer == unused && s.held >= s.limits.Series {
 		return s.errTooManySeries()
 	}
 	var present bool
@@ -200,15 +200,15 @@ func (d *decoder) write(r *row, leaf *table.Leaf, value *scalar) error {
 		c.expires = never
 		return err
 	}
-	if c.stream == nil {
+	if c.writer == unused {
 		s.held++
 	}
-	c.stream, c.expires = d.stream, never
+	c.writer, c.expires = d.stream.writer, never
 	if present {
 		d.result.Values++
 		c.expires = d.stream.expiry(d.now)
 		if leaf.Lasts > 0 {
-			c.expires = d.now + leaf.Lasts
+			c.expires = d.now.add(leaf.Lasts)
 		}
 	}
 	return err
