@@ -17,7 +17,9 @@ build: ## Build bin/roce_exporter
 test: ## Run the tests, then list those that were skipped and why (TEST_FLAGS=-race)
 	go tool gotestsum --format=$(or $(TEST_FORMAT),pkgname) -- $(TEST_FLAGS) ./...
 
+# As the programs are shipped, which also shares their build cache.
 .PHONY: lint
+lint: export CGO_ENABLED = 0
 lint: ## Check types, and lint all code
 	go build ./...
 	go vet -tags release ./...

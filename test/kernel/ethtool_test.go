@@ -158,7 +158,7 @@ func testBlockedDriver(t *testing.T, g *guest) {
 		p.value(t, "roce_rdma_sent_packets_total device=rxe0")
 		goroutines = append(goroutines, p.value(t, "go_goroutines"))
 		// A call that waits for RTNL keeps its thread, asleep beyond the reach of signals.
-		asleep, _ := strconv.ParseFloat(g.run(t, "cat /proc/$(cat /tmp/pid)/task/*/status | grep -c '^State:.D'"), 64)
+		asleep, _ := strconv.ParseFloat(g.run(t, "cat /proc/$(cat /tmp/pid)/task/*/status | grep '^State:.D' | wc -l"), 64)
 		threads = append(threads, asleep)
 	}
 	// Connections that are closing account for a few. One for each scrape would be twelve.
