@@ -31,8 +31,8 @@ func TestTheChartsPodsRun(t *testing.T) {
 }
 
 func TestTheChartHoldsTheRulesAndDashboards(t *testing.T) {
-	m := render(t, "--set", "rules.thresholds.threshold:roce_storm:seconds=20", "--set", "rules.grafanaURL=https://graphs.example/")
-	changed := strings.NewReplacer("https://grafana.example", "https://graphs.example")
+	m := render(t, "--set", "rules.thresholds.threshold:roce_storm:seconds=20", "--set", "rules.grafanaURL=https://graphs.example/,rules.repositoryURL=https://code.example")
+	changed := strings.NewReplacer("https://grafana.example", "https://graphs.example", `url: ""`, "url: https://code.example/")
 	for _, path := range must(filepath.Glob(inRepo(t, "deploy/prometheus/*.rules.yml"))) {
 		want := parse[struct{ Groups []ruleGroup }](t, changed.Replace(read(path))).Groups
 		for _, group := range want {
@@ -64,6 +64,23 @@ func TestProbesNeedNoLogin(t *testing.T) {
 	m := render(t, "--set", "hosts.extraArgs={--web.config.file=web.yml}")
 	if exporter := m.find(t, "DaemonSet", "roce-hosts").Spec.Template.Spec.Containers[0]; exporter.Liveness != (probe{}) || exporter.Readiness != (probe{}) {
 		t.Errorf("it is probed over HTTP: %+v", exporter)
+	}
+}
+
+// guardedSwitches puts that workload behind TLS and a login.
+const guardedSwitches = "switches.extraArgs={--web.config.file=web.yml},monitors.tlsConfig.serverName=roce.example," +
+	"monitors.basicAuth.username.name=scrape,monitors.basicAuth.username.key=user,monitors.basicAuth.password.name=scrape,monitors.basicAuth.password.key=password"
+
+func TestMonitorsGetPastTLSAndALogin(t *testing.T) {
+	m := render(t, "--set", guardedSwitches)
+	targets := m.find(t, "ScrapeConfig", "roce-switches").Spec
+	for _, e := range []endpoint{m.find(t, "PodMonitor", "roce-switches").Spec.Endpoints[0], targets.Scrape, targets.Discovery[1]} {
+		if !strings.HasPrefix(strings.ToLower(e.Scheme+e.URL), "https") || e.TLS.ServerName != "roce.example" || e.Login.Password.Name != "scrape" {
+			t.Errorf("it would be refused: %+v", e)
+		}
+	}
+	if got, want := m.find(t, "PodMonitor", "roce-hosts").Spec.Endpoints[0], (endpoint{Path: "/metrics/self", Scheme: "http"}); got != want {
+		t.Errorf("hosts are scraped as %+v, want %+v", got, want)
 	}
 }
 

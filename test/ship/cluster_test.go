@@ -64,7 +64,7 @@ func TestCluster(t *testing.T) {
 
 	// Helm lets an unknown field pass. This also warns of a pod that is not "restricted".
 	run(t, "kubectl", "label", "namespace", "default", "pod-security.kubernetes.io/warn=restricted")
-	for _, flags := range [][]string{{"--set=hosts.enabled=false", "--warnings-as-errors"}, {"--set=hosts.enabled=true", "--warnings-as-errors=false"}} {
+	for _, flags := range [][]string{{"--set=hosts.enabled=false", "--warnings-as-errors"}, {"--set=" + guardedSwitches, "--warnings-as-errors=false"}} {
 		rendered := write(t, packed+"/manifest.yml", run(t, "helm", "template", "roce", inRepo(t, chart), "-f", values, flags[0]))
 		run(t, "kubectl", "apply", "--dry-run=server", "--validate=strict", "-f", rendered, flags[1])
 	}

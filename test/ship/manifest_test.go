@@ -25,9 +25,18 @@ type object struct {
 		Replicas  int
 		Template  struct{ Spec pod }
 		Groups    []ruleGroup
-		Endpoints []struct{ Path string } `yaml:"podMetricsEndpoints"`
-		Discovery []struct{ URL string }  `yaml:"httpSDConfigs"`
+		Endpoints []endpoint `yaml:"podMetricsEndpoints"`
+		Discovery []endpoint `yaml:"httpSDConfigs"`
+		Scrape    endpoint   `yaml:",inline"`
 	}
+}
+
+type endpoint struct {
+	URL, Path, Scheme string
+	TLS               struct {
+		ServerName string `yaml:"serverName"`
+	} `yaml:"tlsConfig"`
+	Login struct{ Password struct{ Name string } } `yaml:"basicAuth"`
 }
 
 type pod struct {

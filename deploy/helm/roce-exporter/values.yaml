@@ -48,12 +48,17 @@ monitors:
   labels: {}
   interval: 5s
   scrapeTimeout: 4s
+  # How to scrape a workload that has --web.config.file in its extraArgs, in the Operator's own formats.
+  # With a tlsConfig it is scraped over HTTPS.
+  tlsConfig: {}
+  basicAuth: {}
 
 rules:
   enabled: true
   labels: {}
-  # For the alerts' links to dashboards.
+  # For the alerts' links to dashboards, and to docs/runbook.md in your copy of this repository.
   grafanaURL: ""
+  repositoryURL: ""
   # Levels to change, such as {"threshold:roce_storm:seconds": 20}.
   thresholds: {}
 

@@ -47,6 +47,26 @@ data:
     {{- include "roce.config" . | nindent 4 }}
 {{- end }}
 
+{{/* Not empty if the workload's routes are behind TLS or a login. */}}
+{{- define "roce.guarded" -}}
+{{- if (get .root.Values .part).extraArgs | toJson | contains "--web.config.file" }}true{{ end }}
+{{- end }}
+
+{{/* The keys with which Prometheus gets past that. */}}
+{{- define "roce.access" -}}
+{{- if include "roce.guarded" . }}
+{{- range $key, $value := pick .root.Values.monitors "tlsConfig" "basicAuth" }}
+{{- if $value }}
+{{ $key }}: {{ toJson $value }}
+{{- end }}
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{- define "roce.scheme" -}}
+http{{ if and (include "roce.guarded" .) .root.Values.monitors.tlsConfig }}s{{ end }}
+{{- end }}
+
 {{- define "roce.podMonitor" -}}
 {{- with .root.Values.monitors }}
 {{- if .enabled }}
@@ -64,6 +84,8 @@ spec:
       honorLabels: true
       interval: {{ .interval }}
       scrapeTimeout: {{ .scrapeTimeout }}
+      scheme: {{ include "roce.scheme" $ }}
+      {{- include "roce.access" $ | indent 6 }}
 {{- end }}
 {{- end }}
 {{- end }}

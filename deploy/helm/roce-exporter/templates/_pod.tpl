@@ -42,7 +42,7 @@ template:
           - {name: http, containerPort: {{ $port }}}
         {{- range $probe, $path := dict "livenessProbe" "/-/healthy" "readinessProbe" "/-/ready" }}
         {{ $probe }}:
-          {{- if $values.extraArgs | toJson | contains "--web.config.file" }}
+          {{- if include "roce.guarded" $ }}
           # The kubelet has no login or certificate to give.
           tcpSocket: {port: http}
           {{- else }}

@@ -44,9 +44,12 @@ spec:
   honorLabels: true
   scrapeInterval: {{ .interval }}
   scrapeTimeout: {{ .scrapeTimeout }}
+  scheme: {{ include "roce.scheme" $shards | upper }}
+  {{- include "roce.access" $shards | indent 2 }}
   httpSDConfigs:
     {{- range until (int $values.shards) }}
-    - url: http://{{ $name }}-{{ . }}.{{ $name }}.{{ $.Release.Namespace }}.svc:14791/targets
+    - url: {{ include "roce.scheme" $shards }}://{{ $name }}-{{ . }}.{{ $name }}.{{ $.Release.Namespace }}.svc:14791/targets
+      {{- include "roce.access" $shards | indent 6 }}
     {{- end }}
 {{- end }}
 {{- end }}
