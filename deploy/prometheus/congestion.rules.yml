@@ -118,7 +118,8 @@ groups:
               or on (system, port) (
                 port_priority:roce_paused:ratio{direction="received"}
                 and on (system) port:roce_peer:info
-                unless on (priority) (port_priority:roce_slow_receiver:ratio{role="origin"} or port_priority:roce_stopped_lately:info)
+                unless on (priority) port_priority:roce_slow_receiver:ratio{role="origin"}
+                unless on (cluster, priority) cluster_priority:roce_storming:info
               )
             )
             and on (system) system:roce_switch:info
@@ -152,7 +153,7 @@ groups:
           )
           unless on (system, priority) (
             port_priority:roce_paused_at_most:ratio{direction="received"} and on (priority) port_priority:roce_slow_receiver:ratio
-            or port_priority:roce_paused_at_most:ratio{direction="received"} and on (priority) port_priority:roce_stopped_lately:info
+            or port_priority:roce_paused_at_most:ratio{direction="received"} and on (cluster, priority) cluster_priority:roce_storming:info
             or port_priority:roce_stopped_lately:info
           )
       # ...or, when no cause is in sight, the victims.
@@ -161,7 +162,7 @@ groups:
         expr: |
           max by (cluster, system, port, priority) (port_priority:roce_held_back:ratio)
           unless on (priority) (port_priority:roce_slow_receiver:ratio or port_priority:roce_pause_spreading:ratio{role="congested"})
-          unless on (priority) port_priority:roce_stopped_lately:info
+          unless on (cluster, priority) cluster_priority:roce_storming:info
       # Switch ports that another switch pauses badly: traffic that has nothing to do with the congestion waits there too.
       - record: port_priority:roce_fabric_held_back:ratio
         expr: |
@@ -188,7 +189,7 @@ groups:
             {{ if eq $labels.role "origin" }}pauses its switch{{ else }}is paused by the host on it{{ end }}
             for {{ $value | humanizePercentage }} of the time on priority {{ $labels.priority }}
           description: The NIC cannot hand data to its host as fast as it arrives. Check PCIe width and speed, ACS and IOMMU settings, and NUMA placement.
-          runbook: docs/runbook.md#roceslowreceiver
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#roceslowreceiver'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
       - alert: RoCESlowReceiver
         expr: port_priority:roce_slow_receiver:ratio unless on (system, port) port:roce_explained:info
@@ -219,7 +220,7 @@ groups:
           description: >-
             {{ with query "group by (broken_link) (port_priority:roce_dcqcn_broken:rank)" }}DCQCN is broken ({{ first . | label "broken_link" }}): mend that first.
             {{- else }}Senders are not slowing down in time. Check ECN thresholds, buffer sharing and job placement.{{ end }}
-          runbook: docs/runbook.md#rocepausespreading
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepausespreading'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
       - alert: RoCEPauseSpreading
         expr: port_priority:roce_pause_spreading:ratio unless on (system, port) port:roce_explained:info
@@ -247,7 +248,7 @@ groups:
         annotations: &global_pause
           summary: "Global pause stops every priority on {{ $labels.system }} {{ $labels.port }}"
           description: The cable carries 802.3x pause frames. Turn global pause off and PFC on, at both ends.
-          runbook: docs/runbook.md#roceglobalpause
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#roceglobalpause'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
       - alert: RoCEGlobalPause
         expr: port:roce_global_pause:rate2m30s
@@ -270,5 +271,5 @@ groups:
         annotations:
           summary: "{{ $labels.system }} {{ $labels.port }} paused its switch for nearly the whole storm-protection timeout"
           description: The NIC's receive path stopped and then recovered. Look in the host's kernel log for PCIe or firmware errors.
-          runbook: docs/runbook.md#rocestormwarning
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocestormwarning'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'

@@ -58,9 +58,9 @@ groups:
           port_priority:roce_paused_at_most:ratio{direction="received"}
           unless on (system) system:roce_switch:info
           unless on (system, port) roce_port_profile_info{mode="pfc-only"}
+          unless on (cluster, priority) cluster_priority:roce_storming:info
           unless on (priority) (
-            port_priority:roce_stopped_lately:info
-            or port_priority:roce_slow_receiver:ratio
+            port_priority:roce_slow_receiver:ratio
             or port_priority:roce_dcqcn_fault:rank{broken_link="no_marks", evidence=~"setting|queue"}
             or port_priority:roce_paused_at_most:ratio{direction="sent"} >= scalar(threshold:roce_paused_ticket:ratio) unless on (system) system:roce_switch:info
           )
@@ -201,5 +201,5 @@ groups:
             {{- else if eq $labels.broken_link "cnps_lost" }}Map the CNP DSCP to a strict-priority queue of its own on every hop. If senders count no ignored CNPs, check their reaction point too.
             {{- else }}Enable it on this priority; `roce_exporter check` on the host prints the command.{{ end }}
             If the fabric is meant to run on PFC alone, declare a profile with `mode: pfc-only`.
-          runbook: docs/runbook.md#rocedcqcnmissing
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocedcqcnmissing'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'

@@ -104,6 +104,8 @@ groups:
             and on (system, port, priority, queue) port_priority:roce_other_queue:info
             and on (system, port, priority) (roce_profile_priority_info or on (system, port) roce_pfc_enabled == 1)
           )
+      - record: cluster_priority:roce_carried:info
+        expr: group by (cluster, priority) (port_priority:roce_carried:info)
       # Some NICs count PFC frames only for the whole port. Those go to the priorities that carry RoCE, if known.
       - record: port:roce_pfc_priority:info
         expr: |

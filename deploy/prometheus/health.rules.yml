@@ -3,18 +3,20 @@ groups:
   - name: roce-health
     interval: 30s
     rules:
+      # An exporter whose clock is behind gives old times too, but those change.
       - alert: RoCESwitchSilent
         expr: |
           max by (cluster, system) (roce_switch_up) == 0
           or min by (cluster, system) (timestamp(roce_switch_last_update_timestamp_seconds) - roce_switch_last_update_timestamp_seconds)
             > scalar(threshold:roce_switch_silent:seconds) + 3 * max by (cluster, system) (roce_switch_sample_interval_seconds)
+            unless on (cluster, system) changes(roce_switch_last_update_timestamp_seconds[2m30s]) > 0
         for: 2m
         labels:
           severity: ticket
         annotations:
           summary: "Switch {{ $labels.system }} sends no telemetry"
-          description: Faults on this switch cannot be seen. `roce_exporter probe` with the switch's name shows the step that fails.
-          runbook: docs/runbook.md#roceswitchsilent
+          description: Faults on this switch cannot be seen. `roce_exporter probe`, with the config file and the switch's name, shows the step that fails.
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#roceswitchsilent'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
 
       - alert: RoCEPauseCountersMissing
@@ -31,8 +33,8 @@ groups:
           severity: ticket
         annotations:
           summary: "Switch {{ $labels.system }} answers, but gives no PFC counters"
-          description: A storm on this switch cannot be seen. `roce_exporter probe` with the switch's name shows which paths it refuses.
-          runbook: docs/runbook.md#rocepausecountersmissing
+          description: A storm on this switch cannot be seen. `roce_exporter probe`, with the config file and the switch's name, shows which paths it refuses.
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepausecountersmissing'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
 
       - record: system:roce_seen:info
@@ -45,7 +47,7 @@ groups:
         annotations:
           summary: "{{ $labels.system }} is no longer scraped"
           description: The host or its exporter is down, or it has left Prometheus's targets. This alert ends by itself after two hours.
-          runbook: docs/runbook.md#rocesystemmissing
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocesystemmissing'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
 
       - alert: RoCESourceFailing
@@ -58,7 +60,7 @@ groups:
         annotations:
           summary: "{{ $labels.source }} cannot be read on {{ $labels.system }}"
           description: Its metrics are absent, and the alerts that need them cannot fire. The exporter's log and roce_source_errors_total give the reason.
-          runbook: docs/runbook.md#rocesourcefailing
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocesourcefailing'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
 
       - alert: RoCEReloadRefused
@@ -69,7 +71,7 @@ groups:
         annotations:
           summary: "The exporter on {{ $labels.system }} refused its config file"
           description: It runs on the config that it had, and will not start again with this one. Its log gives the line and the key.
-          runbook: docs/runbook.md#rocereloadrefused
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocereloadrefused'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
 
       - alert: RoCEDiagnosisFailing
@@ -80,7 +82,7 @@ groups:
         annotations:
           summary: "The diagnosis on {{ $labels.system }} is failing"
           description: Pages still go out, without their victims. Check that the exporter can query Prometheus.
-          runbook: docs/runbook.md#rocediagnosisfailing
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocediagnosisfailing'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
 
       - alert: RoCEHeartbeat
@@ -90,5 +92,5 @@ groups:
         annotations:
           summary: The RoCE rules are being evaluated
           description: This alert always fires. Route it to a service that calls you when it stops.
-          runbook: docs/runbook.md#roceheartbeat
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#roceheartbeat'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'

@@ -68,16 +68,16 @@ groups:
           summary: >-
             {{ with printf "topk(1, timestamp(roce_incident_info{system=%q,port=%q,priority=%q}))" $labels.system $labels.port $labels.priority | query }}
             {{- with first . }}{{ reReplaceAll "[-_]" " " .Labels.kind }} ({{ .Labels.confidence }} confidence){{ end }}
-            {{- else }}Incident{{ end }} at {{ $labels.system }}{{ with $labels.port }} {{ . }}{{ end }}
+            {{- else }}Incident{{ end }} {{ with $labels.system }}at {{ . }}{{ else }}inside the fabric{{ end }}{{ with $labels.port }} {{ . }}{{ end }}
             {{- with $labels.priority }}, priority {{ . }}{{ end }}
           description: >-
-            Origin: {{ $labels.system }}{{ with $labels.port }} {{ . }}{{ end }}.
+            Origin: {{ or $labels.system "inside the fabric, where nothing is seen" }}{{ with $labels.port }} {{ . }}{{ end }}.
             {{- with printf "group by (affected_system, affected_port) (roce_incident_port_info{system=%q,port=%q,priority=%q,role='victim'})" $labels.system $labels.port $labels.priority | query }}
             Victims ({{ len . }}):
             {{- range $i, $victim := sortByLabel "affected_system" (sortByLabel "affected_port" .) }}
             {{- if lt $i 20 }}{{ if $i }},{{ end }} {{ $victim.Labels.affected_system }} {{ $victim.Labels.affected_port }}{{ else if eq $i 20 }} and more{{ end }}
             {{- end }}.{{ end }}
-          runbook: docs/runbook.md#roceincident
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#roceincident'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
 
       - alert: RoCEIncident

@@ -22,7 +22,7 @@ groups:
             )
           )
           unless on (system, port) roce_port_profile_info{mode=~"ecn-only|ignore"}
-          unless on (priority) port_priority:roce_stopped_lately:info
+          unless on (cluster, priority) cluster_priority:roce_storming:info
           unless on (system, port) (min_over_time(roce_port_up[4m]) == 0 or increase(roce_port_link_flaps_total[4m]) > 0)
 
       # A port's own discards include other priorities', so they page only if RDMA on its cable loses packets.
@@ -43,7 +43,7 @@ groups:
         annotations: &lossless_drops
           summary: "{{ $labels.system }} {{ $labels.port }} drops packets on lossless priority {{ $labels.priority }}"
           description: Either the peer does not obey pause, or there is too little headroom for the cable. Compare PFC at both ends, then the cable length and MTU that are set.
-          runbook: docs/runbook.md#rocelosslessdrops
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocelosslessdrops'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
       - alert: RoCELosslessDrops
         expr: port_priority:roce_lossless_dropping:info
@@ -120,7 +120,7 @@ groups:
         expr: |
           group by (cluster, system) (system:roce_lossless_out_of_in:ratio)
           unless on (system) roce_port_profile_info{mode="ecn-only"}
-          unless on () port_priority:roce_stopped_lately:info
+          unless on (cluster) cluster_priority:roce_storming:info
 
       # One burst of errors shows in at most three of these minutes.
       - record: port:roce_link_errors:increase2m30s
@@ -144,7 +144,7 @@ groups:
         annotations:
           summary: "RoCE traffic on {{ $labels.system }} {{ $labels.port }} travels outside the lossless priority"
           description: Run `roce_exporter check` on the host. If it passes, look at the traffic class that the application or its library sets, here and on the senders.
-          runbook: docs/runbook.md#rocelossyclass
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocelossyclass'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
 
       - alert: RoCEClassLost
@@ -156,7 +156,7 @@ groups:
         annotations:
           summary: "Lossless traffic enters {{ $labels.system }} and leaves it in another class"
           description: Check the switch's classifiers, and on a VXLAN leaf that of the tunnel. On a spine, check that the leaves' tunnels copy DSCP and ECN to the outer header.
-          runbook: docs/runbook.md#roceclasslost
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#roceclasslost'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-switch?var-system={{ urlquery $labels.system }}'
 
       - alert: RoCECableErrors
@@ -167,7 +167,7 @@ groups:
         annotations:
           summary: "The cable on {{ $labels.system }} {{ $labels.port }} has repeated errors or flaps"
           description: Drain the link, then clean, reseat or replace the cable and its optics.
-          runbook: docs/runbook.md#rocecableerrors
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocecableerrors'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
 
       # Ports whose RDMA device loses packets. Where PFC is not meant to run, some loss is normal.
@@ -182,8 +182,11 @@ groups:
           )
           unless on (system, port) roce_port_profile_info{mode=~"ecn-only|ignore"}
 
+      - record: cluster:roce_lossless_dropping:info
+        expr: group by (cluster) (port_priority:roce_lossless_dropping:info and port_priority:roce_dropping:info)
+
       # A fault on a host's cable needs loss at that host. One between switches, or inside one, can
-      # show at any host. Drops on a lossless priority have their own page.
+      # show at any host of its cluster. Drops on a lossless priority have their own page.
       - alert: RoCEPacketLoss
         expr: |
           (
@@ -196,9 +199,10 @@ groups:
               or port:roce_fault:info and on (system) system:roce_switch:info and on (system, port) (
                 port:roce_peer:info and on (peer_system) label_replace(system:roce_switch:info, "peer_system", "$1", "system", "(.*)")
               )
-            ) and on () port:roce_losing:info
+            ) and on (cluster) (port:roce_losing:info or group(port:roce_losing:info))
           )
-          unless on () (port_priority:roce_stopped_lately:info or port_priority:roce_lossless_dropping:info and port_priority:roce_dropping:info)
+          unless on (cluster) (cluster_priority:roce_storming:info or cluster:roce_lossless_dropping:info or group(cluster:roce_lossless_dropping:info))
+          unless on () cluster:roce_lossless_dropping:info{cluster=""}
         for: 3m
         keep_firing_for: 1m
         labels:
@@ -208,17 +212,18 @@ groups:
             RDMA is losing packets, and {{ $labels.system }}{{ with $labels.port }} {{ . }}{{ end }} has a fault that would cause it:
             {{ reReplaceAll "_" " " $labels.cause }}
           description: The fault has a ticket of its own, with the remedy. Drain the link or the host until it is mended.
-          runbook: docs/runbook.md#rocepacketloss
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepacketloss'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
       - alert: RoCEPacketLoss
         expr: |
           port:roce_losing:info
-          unless on () (port:roce_fault:info or port_priority:roce_stopped_lately:info or port_priority:roce_lossless_dropping:info)
+          unless on (cluster) (port:roce_fault:info or port_priority:roce_lossless_dropping:info or cluster_priority:roce_storming:info)
+          unless on () (port:roce_fault:info{cluster=""} or port_priority:roce_lossless_dropping:info{cluster=""})
         for: 5m
         labels:
           severity: ticket
         annotations:
           summary: "RDMA on {{ $labels.system }} {{ $labels.port }} is losing packets, with no cause in sight"
           description: The packets are lost where nothing is monitored, or arrive out of order. Check the class, MTU and error counters along the path.
-          runbook: docs/runbook.md#rocepacketloss
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepacketloss'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'

@@ -16,7 +16,7 @@ groups:
         annotations:
           summary: "Wrong setting on {{ $labels.system }} {{ $labels.port }}: {{ $labels.check }} is {{ $labels.found }}, wanted {{ $labels.wanted }}"
           description: On a host, `roce_exporter check` prints the command that mends it. Put that into the boot configuration too, since NICs forget these settings.
-          runbook: docs/runbook.md#rocesettingwrong
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocesettingwrong'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
 
       # The end that has PFC off where its peer carries RoCE with PFC on, or that counts none of its peer's pause frames.
@@ -40,7 +40,7 @@ groups:
               ),
             "system", "$1", "peer_system", "(.*)"), "port", "$1", "peer_port", "(.*)")
             unless on (system, port, priority) port_priority:roce_pause:rate2m30s{direction="received"}
-            unless on (priority) port_priority:roce_stopped_lately:info
+            unless on (cluster, priority) cluster_priority:roce_storming:info
           )
           unless on (system, port) (roce_port_profile_info{mode=~"ecn-only|ignore"} or roce_port_up == 0)
       # A switch port that puts the DSCP of its host's RoCE traffic into a queue that is not lossless.
@@ -72,7 +72,7 @@ groups:
             {{ $labels.system }} {{ $labels.port }}
             {{ with $labels.priority }}does not do PFC on priority {{ . }}, while its peer does{{ else }}puts its host's RoCE DSCP into a lossy queue{{ end }}
           description: Give both ends of the cable the same lossless priorities and DSCP map, and check which end takes its settings from DCBX.
-          runbook: docs/runbook.md#rocepfcmismatch
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepfcmismatch'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
 
       # MTUs that merely differ are normal: 9000 on hosts, 9216 on switches. A fault is a switch port
@@ -100,7 +100,7 @@ groups:
         annotations:
           summary: "The MTU of {{ $labels.system }} {{ $labels.port }} is too small for what its peer sends"
           description: Small messages pass and large ones hang. Raise the MTU of the port and of its no-drop class.
-          runbook: docs/runbook.md#rocemtumismatch
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocemtumismatch'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
 
       # The settings of each host port that is up, in groups of like ports: same driver, same profile.
@@ -160,5 +160,5 @@ groups:
         annotations:
           summary: "{{ $labels.system }} {{ $labels.port }} differs from its peers: {{ $labels.setting }} is {{ $labels.found }}, most have {{ $labels.usual }}"
           description: If the host was rebooted or its driver reloaded, apply its settings again. If it is meant to differ, give it a profile of its own.
-          runbook: docs/runbook.md#rocesettingdiffers
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocesettingdiffers'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-host?var-system={{ urlquery $labels.system }}'

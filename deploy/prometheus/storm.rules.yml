@@ -157,12 +157,14 @@ groups:
         expr: |
           (port_priority:roce_counter:current{signal!="clock"} - port_priority:roce_counter:previous >= 0)
           / ignoring (signal) group_left () port_priority:roce_fresh_reading:elapsed_seconds
+      # A clock that was set back starts afresh.
       - record: port_priority:roce_counter:previous
         expr: |
           (
             port_priority:roce_counter:previous
             and ignoring (signal) port_priority:roce_counter:current{signal="clock"}
             unless ignoring (signal) port_priority:roce_fresh_reading:elapsed_seconds
+            unless ignoring (signal) port_priority:roce_counter:current{signal="clock"} < port_priority:roce_counter:previous
           )
           or port_priority:roce_counter:current
 
@@ -244,6 +246,18 @@ groups:
           max_over_time(port_priority:roce_stopped:info[6m]) * on (system, port) group_left (peer_system, peer_port) port:roce_peer:info
           or on (cluster, system, port, priority, direction)
             max_over_time(port_priority:roce_stopped:info[6m])
+      # Where lesser faults are put down to a storm. A system with no `cluster` may be in any. A port
+      # that is stopped only for want of news explains nothing, or a dead switch would mute them for ever.
+      - record: cluster_priority:roce_stopped_lately:info
+        expr: |
+          group by (cluster, priority) (
+            port_priority:roce_stopped_lately:info unless on (system) max by (system) (max_over_time(roce_switch_up[6m])) == 0
+          )
+      - record: cluster_priority:roce_storming:info
+        expr: |
+          cluster_priority:roce_stopped_lately:info
+          or group by (priority) (cluster_priority:roce_stopped_lately:info)
+          or cluster_priority:roce_carried:info and on (priority) cluster_priority:roce_stopped_lately:info{cluster=""}
 
       # 7. Who gets the page. A NIC that sends the pause is an origin. A blocked switch port is the
       # nearest to the origin, unless its peer is such a NIC, or a switch that is itself blocked.
@@ -374,7 +388,7 @@ groups:
         annotations:
           summary: "PFC deadlock on priority {{ $labels.priority }}: {{ $labels.system }} {{ $labels.port }} waits on a ring of stalled switch ports"
           description: Every stalled switch port leads to another, and none to a host. Flap one link of the ring, then look for flooding or a routing loop.
-          runbook: docs/runbook.md#rocepfcdeadlock
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepfcdeadlock'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-fabric'
 
       - alert: RoCEPFCStorm
@@ -395,7 +409,7 @@ groups:
             {{- else if eq $labels.role "pausing" }}The switch holds its peers paused, yet none of its own ports is seen to be stalled. Check its buffers and its queues.
             {{- else if eq $labels.role "ring" }}The stalled switch ports wait for each other. Flap one link of the ring.
             {{- else }}This NIC is a victim. The origin is a switch or a host that is not monitored: start at the NIC's switch.{{ end }}
-          runbook: docs/runbook.md#rocepfcstorm
+          runbook: '{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}docs/runbook.md#rocepfcstorm'
           dashboard: '{{ range query "config:roce_grafana:info" }}{{ .Labels.url }}{{ end }}/d/roce-cable?var-system={{ urlquery $labels.system }}&var-port={{ urlquery $labels.port }}'
 
       # Ports that already have a page of their own, and their peers. It has named the origin, so

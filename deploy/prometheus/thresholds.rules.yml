@@ -1,4 +1,4 @@
-# Every level that the alerts use, and Grafana's address. Change them here and reload Prometheus.
+# Every level that the alerts use, and the addresses that they link to. Change them here and reload Prometheus.
 # They are starting values: none has met a production fabric. docs/alerts.md explains each.
 groups:
   - name: roce-thresholds
@@ -8,6 +8,11 @@ groups:
         expr: vector(1)
         labels:
           url: https://grafana.example
+      # Where this repository's files can be read, with a final slash. It makes the runbook's path a link.
+      - record: config:roce_repository:info
+        expr: vector(1)
+        labels:
+          url: ""
 
       # A storm: paused for this share of the time...
       - record: threshold:roce_storm_paused:ratio

@@ -77,6 +77,7 @@ func TestSelectorsUseTheCataloguesLabels(t *testing.T) {
 func TestEveryAlertIsComplete(t *testing.T) {
 	runbook, overview := read(t, inRepo(t, "docs/runbook.md")), read(t, inRepo(t, "docs/alerts.md"))
 	dashboard := regexp.MustCompile(`^\{\{ range query "config:roce_grafana:info" .*/d/roce-(fabric$|(host|switch|cable)\?var-system=)`)
+	const repository = `{{ range query "config:roce_repository:info" }}{{ .Labels.url }}{{ end }}`
 	cases := shippedCases(t)
 	for _, r := range shippedRules(t) {
 		if r.Alert == "" {
@@ -88,7 +89,7 @@ func TestEveryAlertIsComplete(t *testing.T) {
 			"summary":                    r.Annotations["summary"] != "",
 			"description":                r.Annotations["description"] != "",
 			"link to a dashboard":        dashboard.MatchString(r.Annotations["dashboard"]),
-			"link to its runbook entry":  r.Annotations["runbook"] == "docs/runbook.md#"+strings.ToLower(r.Alert),
+			"link to its runbook entry":  r.Annotations["runbook"] == repository+"docs/runbook.md#"+strings.ToLower(r.Alert),
 			"runbook entry":              strings.Contains(runbook, "\n## "+r.Alert+"\n"),
 			"row in docs/alerts.md":      strings.Contains(overview, "`"+r.Alert+"`"),
 			"test in which it fires":     slices.ContainsFunc(cases, func(c testCase) bool { return c.fires(r.Alert, severity) }),

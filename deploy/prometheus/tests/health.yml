@@ -106,3 +106,14 @@ tests:
               description: This alert always fires. Route it to a service that calls you when it stops.
               runbook: docs/runbook.md#roceheartbeat
               dashboard: https://grafana.example/d/roce-fabric
+
+  - name: an exporter whose clock is an hour behind
+    interval: 1m
+    input_series:
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x7}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x7}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: -3600+60x7}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 7m
+        exp_samples: []

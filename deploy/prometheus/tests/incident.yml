@@ -155,6 +155,16 @@ tests:
       - {series: 'roce_priority_sent_bytes_total{system="gpu2", port="eth0", priority="3"}', values: 0+25e9x3 100e9x16}
       - {series: 'roce_incident_info{priority="3", kind="unobserved", confidence="low", severity="page"}', values: _x8 1x12}
       - {series: 'roce_incident_port_info{priority="3", affected_system="gpu2", affected_port="eth0", role="victim"}', values: _x8 1x12}
+    alert_rule_test:
+      - eval_time: 100s
+        alertname: RoCEIncident
+        exp_alerts:
+          - exp_labels: {severity: page, priority: "3"}
+            exp_annotations:
+              summary: unobserved (low confidence) inside the fabric, priority 3
+              description: "Origin: inside the fabric, where nothing is seen. Victims (1): gpu2 eth0."
+              runbook: docs/runbook.md#roceincident
+              dashboard: https://grafana.example/d/roce-fabric
     promql_expr_test:
       - expr: *fired_so_far
         eval_time: 100s

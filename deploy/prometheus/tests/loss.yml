@@ -246,3 +246,65 @@ tests:
         eval_time: 9m
         exp_samples:
           - {labels: '{alertname="RoCEPacketLoss", severity="ticket", system="gpu1", port="eth0"}', value: 1}
+
+  - name: a storm explains drops in its own cluster, and on a system that has none
+    interval: 1m
+    input_series:
+      - {series: 'roce_pfc_pause_sent_seconds_total{cluster="east", system="gpu1", port="eth0", priority="3"}', values: 0+60x14}
+      - {series: 'roce_pfc_enabled{cluster="east", system="gpu2", port="eth0", priority="3"}', values: 1x14}
+      - {series: 'roce_priority_receive_discards_total{cluster="east", system="gpu2", port="eth0", priority="3"}', values: 0x3 0+1200x10}
+      - {series: 'roce_pfc_enabled{cluster="west", system="gpu3", port="eth0", priority="3"}', values: 1x14}
+      - {series: 'roce_priority_receive_discards_total{cluster="west", system="gpu3", port="eth0", priority="3"}', values: 0x3 0+1200x10}
+      - {series: 'roce_pfc_enabled{system="gpu4", port="eth0", priority="3"}', values: 1x14}
+      - {series: 'roce_priority_receive_discards_total{system="gpu4", port="eth0", priority="3"}', values: 0x3 0+1200x10}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", cluster="east", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
+          - {labels: '{alertname="RoCELosslessDrops", severity="page", cluster="west", system="gpu3", port="eth0", priority="3"}', value: 1}
+          - {labels: '{alertname="RoCELosslessDrops", severity="ticket", cluster="west", system="gpu3", port="eth0", priority="3"}', value: 1}
+
+  - name: a storm with no cluster explains drops in any
+    interval: 1m
+    input_series:
+      - {series: 'roce_pfc_pause_sent_seconds_total{system="gpu1", port="eth0", priority="3"}', values: 0+60x14}
+      - {series: 'roce_pfc_enabled{cluster="west", system="gpu3", port="eth0", priority="3"}', values: 1x14}
+      - {series: 'roce_priority_receive_discards_total{cluster="west", system="gpu3", port="eth0", priority="3"}', values: 0x3 0+1200x10}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 10m
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin"}', value: 1}
+
+  - name: a switch that died in a storm does not explain drops for ever
+    interval: 1m
+    input_series:
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x2 0x11}
+      - {series: 'roce_pfc_watchdog_events_total{system="leaf1", port="e1", queue="3"}', values: 0 0 1 stale}
+      - {series: 'roce_pfc_enabled{system="gpu2", port="eth0", priority="3"}', values: 1x14}
+      - {series: 'roce_priority_receive_discards_total{system="gpu2", port="eth0", priority="3"}', values: 0x3 0+1200x10}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 14m
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="leaf1", port="e1", priority="3", role="blocked"}', value: 1}
+          - {labels: '{alertname="RoCESwitchSilent", severity="ticket", system="leaf1"}', value: 1}
+          - {labels: '{alertname="RoCELosslessDrops", severity="page", system="gpu2", port="eth0", priority="3"}', value: 1}
+          - {labels: '{alertname="RoCELosslessDrops", severity="ticket", system="gpu2", port="eth0", priority="3"}', value: 1}
+
+  - name: a bad cable between switches does not page for loss in another cluster
+    interval: 1m
+    input_series:
+      - {series: 'roce_switch_up{cluster="east", system="leaf1"}', values: 1x14}
+      - {series: 'roce_switch_up{cluster="east", system="spine1"}', values: 1x14}
+      - {series: 'roce_link_info{cluster="east", system="leaf1", port="e1", peer_system="spine1", peer_port="e1"}', values: 1x14}
+      - {series: 'roce_port_crc_errors_total{cluster="east", system="leaf1", port="e1"}', values: 0+600x14}
+      - {series: 'roce_rdma_port_info{cluster="west", system="gpu1", device="mlx5_0", device_port="1", port="eth0"}', values: 1x14}
+      - {series: 'roce_sequence_naks_received_total{cluster="west", system="gpu1", device="mlx5_0", device_port="1"}', values: 0+120x14}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 12m
+        exp_samples:
+          - {labels: '{alertname="RoCECableErrors", severity="ticket", cluster="east", system="leaf1", port="e1"}', value: 1}
+          - {labels: '{alertname="RoCEPacketLoss", severity="ticket", cluster="west", system="gpu1", port="eth0"}', value: 1}

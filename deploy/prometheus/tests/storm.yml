@@ -503,3 +503,32 @@ tests:
         exp_samples:
           - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu1", port="eth0", priority="3", role="origin", cluster="east"}', value: 1}
           - {labels: '{alertname="RoCEPFCStorm", severity="page", system="gpu2", port="eth0", priority="3", role="victim", cluster="west"}', value: 1}
+
+  - name: the exporter's clock is set back a day as a storm starts
+    interval: 5s
+    input_series:
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x14}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x14}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 86400+5x5 30+5x8}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x14}
+      - {series: 'roce_pfc_frames_received_total{system="leaf1", port="Ethernet1/1", priority="3"}', values: 0x3 0+30000x10}
+      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: 0+25e9x3 100e9x10}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 70s
+        exp_samples:
+          - {labels: '{alertname="RoCEPFCStorm", severity="page", system="leaf1", port="Ethernet1/1", priority="3", role="blocked"}', value: 1}
+
+  - name: it jumps a day forward and back on a busy port
+    interval: 5s
+    input_series:
+      - {series: 'roce_switch_up{system="leaf1"}', values: 1x14}
+      - {series: 'roce_switch_sample_interval_seconds{system="leaf1"}', values: 5x14}
+      - {series: 'roce_switch_last_update_timestamp_seconds{system="leaf1"}', values: 0+5x5 86430+5x3 50+5x4}
+      - {series: 'roce_port_speed_bytes_per_second{system="leaf1", port="Ethernet1/1"}', values: 12.5e9x14}
+      - {series: 'roce_pfc_frames_received_total{system="leaf1", port="Ethernet1/1", priority="3"}', values: 0+30000x14}
+      - {series: 'roce_queue_sent_bytes_total{system="leaf1", port="Ethernet1/1", queue="3"}', values: 0+25e9x14}
+    promql_expr_test:
+      - expr: *fired_so_far
+        eval_time: 70s
+        exp_samples: []
