@@ -205,26 +205,45 @@ func TestFiftyScrapesDuringReloads(t *testing.T) {
 	scrapers.Wait()
 }
 
-func TestSlowAndVanishingScrapersHoldUpNoOther(t *testing.T) {
-	// More than the sockets' buffers hold, so that writing it blocks.
-	large := oneHost(t.Context())
+// largeHost is more than the sockets' buffers hold, so that writing it blocks.
+func largeHost(ctx context.Context) fabric.Reading {
+	large := oneHost(ctx)
 	for i := range 1000 {
 		large.Samples = append(large.Samples, fabric.DriverStatistic.Sample(1, "", "", "", strings.Repeat("x", 10_000)+strconv.Itoa(i)))
 	}
-	r := start(t, Options{Host: func(context.Context) fabric.Reading { return large }}, "targets:\n"+leaf(t, "leaf1"))
-	for i := range 4 {
-		conn, err := net.Dial("tcp", r.server.Listener.Addr().String())
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer conn.Close()
-		fmt.Fprint(conn, "GET /metrics HTTP/1.1\r\nHost: x\r\n\r\n")
-		if _, err := bufio.NewReader(conn).ReadString('\n'); err != nil {
-			t.Fatal(err)
-		}
-		if i%2 == 0 {
-			conn.Close()
-		}
+	return large
+}
+
+// stall starts a scrape, and reads only its first line.
+func (r *rig) stall(timeoutSeconds int) net.Conn {
+	conn, err := net.Dial("tcp", r.server.Listener.Addr().String())
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.t.Cleanup(func() { conn.Close() })
+	fmt.Fprintf(conn, "GET /metrics HTTP/1.1\r\nHost: x\r\nX-Prometheus-Scrape-Timeout-Seconds: %d\r\n\r\n", timeoutSeconds)
+	if _, err := bufio.NewReader(conn).ReadString('\n'); err != nil {
+		r.t.Fatal(err)
+	}
+	return conn
+}
+
+func TestStalledScrapersOfALargeFleetGiveTheirRoomBack(t *testing.T) {
+	config, entry := "targets:\n", leaf(t, "leaf1")
+	for i := range targetsInFlight / 2 {
+		config += strings.Replace(entry, "leaf1", fmt.Sprint("leaf", i), 1)
+	}
+	r := start(t, Options{Host: largeHost}, config)
+	r.stall(5)
+	r.stall(5)
+	r.expect("/metrics", hostUp, leaf1Up)
+}
+
+func TestSlowAndVanishingScrapersHoldUpNoOther(t *testing.T) {
+	r := start(t, Options{Host: largeHost}, "targets:\n"+leaf(t, "leaf1"))
+	for range 2 {
+		r.stall(60).Close()
+		r.stall(60)
 	}
 	r.expect("/metrics", hostUp, leaf1Up)
 	if err := r.Reload(); err != nil {

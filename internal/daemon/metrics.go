@@ -52,6 +52,9 @@ func (m *metrics) serve(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		defer m.room.Release(weight)
+		// A scraper that has stopped reading gives its room back soon after its own timeout.
+		deadline, _ := ctx.Deadline()
+		_ = http.NewResponseController(w).SetWriteDeadline(deadline.Add(time.Second)) // Without it the server's own limit holds.
 	}
 	m.writeWithProcess(w, r, m.daemon.Readings(ctx))
 }

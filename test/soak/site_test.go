@@ -42,7 +42,8 @@ func newSite(t *testing.T) *site {
 	s := &site{T: t, dir: t.TempDir()}
 	s.write(discoveryFile, "[]")
 	s.prometheus = stacktest.Prometheus(t, stack.Options{Dir: s.dir, Config: fmt.Sprintf(
-		"scrape_configs: [{job_name: roce, scrape_interval: 5s, file_sd_configs: [{files: [%s]}]}]", discoveryFile)})
+		"rule_files: [%q]\nscrape_configs: [{job_name: roce, scrape_interval: 5s, honor_labels: true, file_sd_configs: [{files: [%s]}]}]",
+		filepath.Join(testenv.Root(t), "deploy/prometheus/*.rules.yml"), discoveryFile)})
 	s.playFabric()
 	s.startSwitches(time.Now().Add(time.Hour))
 	t.Cleanup(s.stopSwitches)

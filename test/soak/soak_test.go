@@ -44,6 +44,17 @@ func TestSoak(t *testing.T) {
 		t.Logf("round %d: %+v", len(rounds), rounds[len(rounds)-1])
 	}
 
+	fired, err := s.prometheus.Query(t.Context(), `last_over_time(ALERTS{alertstate="firing"}[1d])`, time.Time{})
+	s.must(err)
+	if len(fired) == 0 {
+		t.Error("not even the heartbeat fired")
+	}
+	for _, alert := range fired {
+		if t.Log("fired:", alert.Metric); alert.Metric["severity"] == "page" {
+			t.Error("the healthy fabric paged")
+		}
+	}
+
 	// A leak lifts even the lowest figure of the last two rounds above the highest of the first two.
 	for _, figure := range []struct {
 		name  string
