@@ -1,4 +1,4 @@
-BENCHMARKS := bench-host bench-fabric bench-rules bench-diagnose bench-dashboards bench-esxi scorecard
+BENCHMARKS := bench-host bench-fabric bench-rules bench-diagnose bench-dashboards bench-esxi bench-page scorecard
 
 # One at a time, even under -j: each needs the machine to itself.
 .PHONY: bench
@@ -40,6 +40,10 @@ bench-dashboards: ## Count the samples that the fabric dashboard reads with 1,00
 .PHONY: bench-esxi
 bench-esxi: ## Measure what linking the ESXi client would cost roce_exporter in memory
 	$(RELEASE_TEST) -run '^$$' -bench LinkedESXi -benchtime 5x
+
+.PHONY: bench-page
+bench-page: ## Time a live storm to its page, with the diagnosis and without
+	go test -count=3 -v -run 'TestLive/(rules_alone|with_diagnosis)' ./test/e2e
 
 .PHONY: bench-decode
 bench-decode: ## Time the gNMI decoder alone, for profiles

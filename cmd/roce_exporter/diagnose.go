@@ -81,7 +81,7 @@ func makeReport(ctx context.Context, source watch.Source, at time.Time, lookback
 		return watch.Replay(ctx, source, at, lookback)
 	}
 	in, err := source.Read(ctx, at)
-	return diagnose.Diagnose(in, diagnose.Thresholds{}), err
+	return diagnose.Diagnose(in), err
 }
 
 // impatient gives each read a deadline of its own.

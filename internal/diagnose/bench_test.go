@@ -31,7 +31,7 @@ func cost(b *testing.B, in Input, runs int) (time.Duration, uint64) {
 	runtime.ReadMemStats(&before)
 	began := time.Now()
 	for range runs {
-		if got := Diagnose(in, Thresholds{}).Incidents; len(got) != 1 {
+		if got := Diagnose(in).Incidents; len(got) != 1 {
 			b.Fatalf("%d incidents, want 1", len(got))
 		}
 	}

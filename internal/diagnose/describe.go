@@ -69,7 +69,7 @@ func wording(in Incident) words {
 }
 
 func (v *view) describeWait(w *wait) string {
-	if w.share < LeastShare {
+	if w.share < v.limits.Notice {
 		return ""
 	}
 	amount := percent(w.share) + " of the time"

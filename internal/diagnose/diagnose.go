@@ -11,24 +11,9 @@ import (
 	"slices"
 )
 
-// Thresholds are the paused shares at which an origin whose bytes still move is reported.
-// A field left at 0 takes the input's value, or else the default.
-type Thresholds struct {
-	Ticket, Page float64
-}
-
-// The default thresholds.
-const (
-	DefaultTicket = 0.05
-	DefaultPage   = 0.2
-)
-
 // Diagnose builds the pause graph and names the incidents in it.
-func Diagnose(in Input, limits Thresholds) Report {
-	limits = Thresholds{
-		Ticket: cmp.Or(limits.Ticket, in.Thresholds.Ticket, DefaultTicket),
-		Page:   cmp.Or(limits.Page, in.Thresholds.Page, DefaultPage),
-	}
+func Diagnose(in Input) Report {
+	limits := in.Thresholds.OrDefaults()
 	t := newTopology(in)
 	report := Report{Time: in.Time, Incidents: []Incident{}, Coverage: coverageOf(t.nodes), Graph: t.graph()}
 	report.Coverage.Warnings = in.Warnings

@@ -301,7 +301,7 @@ func TestNothingFoundIsNotHealthyUnlessAllAnswered(t *testing.T) {
 		"No lasting pause seen, but only 3 of 4 systems answered: the rest is unknown.":        partial.Input,
 		"No data: no system gave pause rates at that time, so nothing is known of the fabric.": {},
 	} {
-		if got := Diagnose(in, Thresholds{}); got.Summary != want || got.Incidents == nil {
+		if got := Diagnose(in); got.Summary != want || got.Incidents == nil {
 			t.Errorf("got %q and the incidents %#v, want %q and an empty list", got.Summary, got.Incidents, want)
 		}
 	}
@@ -314,7 +314,8 @@ func TestThresholds(t *testing.T) {
 		{Page: 0.5}:              one("ticket slow-receiver h0-3 eth0 high"),
 		{Ticket: 0.4, Page: 0.5}: nil,
 	} {
-		if diff := cmp.Diff(want, headlines(Diagnose(c.Input, limits))); diff != "" {
+		c.Thresholds = limits
+		if diff := cmp.Diff(want, headlines(c.diagnose())); diff != "" {
 			t.Errorf("with %+v (-want +got):\n%s", limits, diff)
 		}
 	}

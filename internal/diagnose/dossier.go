@@ -32,7 +32,6 @@ type dossier struct {
 func dossiers(views []*view, windows []time.Duration) []dossier {
 	var found []dossier
 	opened := map[place]bool{}
-	absent := &origin{}
 	for _, v := range views[:min(len(views), Running)] {
 		for _, o := range v.origins {
 			if len(o.tree) == 0 || opened[o.place] {
@@ -43,7 +42,7 @@ func dossiers(views []*view, windows []time.Duration) []dossier {
 			for _, other := range views {
 				sighting := other.byPlace[o.place]
 				if sighting == nil || len(sighting.tree) == 0 {
-					sighting = absent
+					sighting = &origin{view: other}
 				}
 				d.sightings = append(d.sightings, sighting)
 			}

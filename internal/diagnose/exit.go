@@ -64,22 +64,22 @@ func (v *view) exitAt(p *port) *exit {
 	}
 	if w := e.wait; w != nil {
 		certain := w.event() || w.firm() && w.share >= v.limits.Ticket
-		e.blocked = certain || !e.load.atLeast(saturated) && w.share >= 0.1*e.busy()
+		e.blocked = certain || !e.load.atLeast(v.limits.Full) && w.share >= 0.1*e.busy()
 	}
 	if carries := !sent.Known || sent.X > 0 || e.rates.Depth.positive(); carries {
-		e.grade = gradeOf(e.load, e.rates)
+		e.grade = v.gradeOf(e.load, e.rates)
 	}
 	return e
 }
 
-func gradeOf(load Value, r Rates) grade {
-	hasQueue := r.Depth.atLeast(standingQueue) || r.Marks.positive()
+func (v *view) gradeOf(load Value, r Rates) grade {
+	hasQueue := r.Depth.atLeast(v.limits.Backlog) || r.Marks.positive()
 	switch {
-	case load.atLeast(saturated) && hasQueue:
+	case load.atLeast(v.limits.Full) && hasQueue:
 		return fullAndQueued
-	case load.atLeast(saturated) && r.Depth.Known:
+	case load.atLeast(v.limits.Full) && r.Depth.Known:
 		return fullAndEmpty
-	case load.atLeast(saturated):
+	case load.atLeast(v.limits.Full):
 		return full
 	case hasQueue:
 		return queued
@@ -98,11 +98,11 @@ func (e *exit) busy() float64 {
 }
 
 // canHold reports whether the port is busy enough to be behind an ingress's pauses.
-func (e *exit) canHold(in ingress) bool {
-	if e.wait != nil && e.wait.remembered() && !in.event {
+func (v *view) canHold(e *exit, in ingress) bool {
+	if e.wait != nil && e.wait.remembered(v.limits) && !in.event {
 		return false
 	}
-	return !e.load.Known || e.busy() >= max(float64(in.floor)/20, LeastShare)
+	return !e.load.Known || e.busy() >= max(float64(in.floor)/20, v.limits.Notice)
 }
 
 func (e *exit) descends() bool {

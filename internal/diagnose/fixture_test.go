@@ -189,7 +189,7 @@ func (c *clos) uncable(prefix string) {
 	c.Cables = slices.DeleteFunc(c.Cables, func(cable Cable) bool { return strings.HasPrefix(cable.B.System, prefix) })
 }
 
-func (c *clos) diagnose() Report { return Diagnose(c.Input, Thresholds{}) }
+func (c *clos) diagnose() Report { return Diagnose(c.Input) }
 
 // headlines gives each incident as "severity kind origin confidence".
 func headlines(r Report) []string {

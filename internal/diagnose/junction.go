@@ -52,7 +52,7 @@ func (v *view) explain(w *wait) *junction {
 
 func (v *view) classify(w *wait) ingress {
 	in := ingress{
-		stalled: w.stalled, event: w.event(), flowing: w.flowing && w.share < stormShare,
+		stalled: w.stalled, event: w.event(), flowing: w.flowing && w.share < v.limits.Storm,
 		descending: w.from != nil && w.from.node.tier > w.to.node.tier,
 	}
 	// A bare bound may be far above the truth, so it rules out no egress.
@@ -67,7 +67,7 @@ func (v *view) classify(w *wait) ingress {
 
 // choose returns the junction for an ingress, or nil if no egress explains it.
 func (v *view) choose(s *switchView, in ingress) *junction {
-	candidates := filter(s.exits, func(e *exit) bool { return e.port != in.own && e.canHold(in) })
+	candidates := filter(s.exits, func(e *exit) bool { return e.port != in.own && v.canHold(e, in) })
 	blocked := filter(candidates, func(e *exit) bool { return e.blocked })
 	roots := filter(candidates, func(e *exit) bool { return !e.blocked && !s.dark && e.grade > idle })
 
@@ -78,7 +78,7 @@ func (v *view) choose(s *switchView, in ingress) *junction {
 		} else if back := v.bounce(in); back != nil {
 			return v.join(&junction{next: []*wait{back}})
 		}
-		roots = filter(roots, func(e *exit) bool { return !in.event && e.load.atLeast(saturated) })
+		roots = filter(roots, func(e *exit) bool { return !in.event && e.load.atLeast(v.limits.Full) })
 	} else if in.flowing {
 		// An ingress that fed a stalled port would be stalled too.
 		blocked, roots = v.prefer(blocked, roots, func(e *exit) bool { return !e.blocked || !e.wait.stalled })
@@ -118,7 +118,7 @@ func (v *view) settle(s *switchView, blocked, roots []*exit) *junction {
 	proven := filter(blocked, func(e *exit) bool { return v.clearlyBlocked(e) && (e.wait.firm() || e.wait.event()) })
 	switch {
 	case len(proven) > 0:
-		j.roots, j.doubtful = rivals(roots, proven), true
+		j.roots, j.doubtful = v.rivals(roots, proven), true
 	case slices.ContainsFunc(roots, (*exit).clearlyCongested):
 		blocked = filter(blocked, v.clearlyBlocked)
 	case len(blocked) > 0:
@@ -137,13 +137,13 @@ func (v *view) settle(s *switchView, blocked, roots []*exit) *junction {
 
 // rivals returns the roots that may hold as much buffer as the blocked ports beside them. A port
 // that is merely full, with its queue kept short by ECN, is healthy.
-func rivals(roots, blocked []*exit) []*exit {
+func (v *view) rivals(roots, blocked []*exit) []*exit {
 	var deepest float64
 	for _, e := range blocked {
 		deepest = max(deepest, e.rates.Depth.X)
 	}
 	return filter(roots, func(e *exit) bool {
-		return e.grade == fullAndQueued && e.rates.Depth.atLeast(max(deepest/2, standingQueue))
+		return e.grade == fullAndQueued && e.rates.Depth.atLeast(max(deepest/2, v.limits.Backlog))
 	})
 }
 

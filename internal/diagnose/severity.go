@@ -5,7 +5,7 @@ import "slices"
 // attested is the level, unless the origin is a switch whose own counters do not show it yet.
 // Its neighbours may have been sampled later, and then its egress ports only seem innocent.
 func (o *origin) attested() float64 {
-	if o.site == atSwitch && o.confessed < LeastShare {
+	if o.site == atSwitch && o.confessed < o.view.limits.Notice {
 		return 0
 	}
 	return o.level
@@ -25,7 +25,7 @@ func (o *origin) isStalled() bool {
 	return o.stalled && o.attested() > 0
 }
 
-func (o *origin) storming() bool { return o.stalled || o.direct >= stormShare }
+func (o *origin) storming() bool { return o.stalled || o.direct >= o.view.limits.Storm }
 
 // roots returns the congested ports that are most likely the origin.
 func (o *origin) roots() []*exit {

@@ -43,7 +43,7 @@ func newView(t *topology, limits Thresholds, priority, window int) *view {
 
 // keep adds a wait to the graph if it is long enough to be an edge.
 func (v *view) keep(w wait) *wait {
-	if w.weight() < LeastShare {
+	if w.weight() < v.limits.Notice {
 		return nil
 	}
 	kept := new(w)

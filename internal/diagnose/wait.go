@@ -5,23 +5,9 @@ import (
 	"time"
 )
 
-// Shares of time, or of line rate.
 const (
-	// LeastShare is the smallest paused share that makes an edge.
-	LeastShare = 0.01
-	// stallShare leaves room for counters that refresh once a second, and so read a fifth short in 5 s.
-	stallShare = 0.75
-	stormShare = 0.9
-	// trickle is the share of line rate below which nothing counts as moving.
-	trickle   = 0.01
-	saturated = 0.9
-	// tolerance is how far the two ends of a cable may differ.
+	// tolerance is the share of time by which the two ends of a cable may differ.
 	tolerance = 0.1
-)
-
-const (
-	// standingQueue is a depth in bytes that packets merely passing through do not explain.
-	standingQueue = 32 << 10
 	// assumedSpeed, 100 Gbit/s, serves where neither end states one.
 	assumedSpeed = 100e9 / 8
 	// longestPause is the most that one frame can ask for, in byte times: 65,535 quanta of 512 bits.
@@ -68,9 +54,9 @@ func (w *wait) event() bool { return w.watchdog.any() || w.protection.any() }
 func (w *wait) hard() bool { return w.stalled || w.event() }
 
 // remembered reports whether an old event is all that there is.
-func (w *wait) remembered() bool {
+func (w *wait) remembered(limits Thresholds) bool {
 	echoes := w.watchdog.Active || w.watchdog.Count > 0 && w.watchdog.Last <= eventEcho
-	return w.share < LeastShare && !echoes
+	return w.share < limits.Notice && !echoes
 }
 
 // firm reports whether the share is more than an upper bound.
@@ -113,7 +99,7 @@ func (v *view) rates(p *port) Rates {
 
 // weigh measures how long `to` keeps `from` waiting, from whichever ends can tell.
 func (v *view) weigh(from, to *port) wait {
-	near, far := v.rates(from), v.rates(to)
+	near, far, limits := v.rates(from), v.rates(to), v.limits
 	speed := cmp.Or(from.speed(), to.speed(), assumedSpeed)
 	w := wait{
 		from: from, to: to, basis: Measured,
@@ -137,27 +123,27 @@ func (v *view) weigh(from, to *port) wait {
 		own, total = far.Received.or(near.Sent), to.traffic(v.window).Received.or(from.traffic(v.window).Sent)
 	}
 	own, total = own.over(speed), total.over(speed)
-	if total.below(trickle) && total.X < own.X {
+	if total.below(limits.Idle) && total.X < own.X {
 		own = total
 	}
-	w.moved, w.flowing = own.or(total), own.atLeast(trickle)
-	w.dropping = near.Drops.positive() && w.moved.below(saturated)
+	w.moved, w.flowing = own.or(total), own.atLeast(limits.Idle)
+	w.dropping = near.Drops.positive() && w.moved.below(limits.Full)
 
 	if w.basis == Measured {
-		w.stalled = w.share >= stallShare && w.moved.below(trickle) || w.share >= 0.95 && !own.Known
+		w.stalled = w.share >= limits.stall() && w.moved.below(limits.Idle) || w.share >= limits.sureStall() && !own.Known
 	} else {
-		w.tighten(own, near.Depth)
+		w.tighten(own, near.Depth, limits)
 	}
 	return w
 }
 
 // tighten lowers a bound by the time spent sending, and looks for the lost progress that backs it.
-func (w *wait) tighten(sent, depth Value) {
+func (w *wait) tighten(sent, depth Value, limits Thresholds) {
 	w.share = min(w.share, max(0, 1-sent.X))
 	// Microbursts on a link that is nearly idle can also make many frames, but they move some bytes.
-	w.stalled = w.share >= stallShare && (w.moved.below(trickle/10) || w.moved.below(trickle) && depth.positive())
+	w.stalled = w.share >= limits.stall() && (w.moved.below(limits.Idle/10) || w.moved.below(limits.Idle) && depth.positive())
 	// A port with a standing queue is sending whenever it is not paused.
-	if w.stalled || depth.atLeast(standingQueue) && w.moved.below(saturated) || w.dropping && w.share >= 0.5 {
+	if w.stalled || depth.atLeast(limits.Backlog) && w.moved.below(limits.Full) || w.dropping && w.share >= 0.5 {
 		w.basis = Backed
 	}
 }

@@ -25,10 +25,10 @@ func (r *reader) assemble(d *details) diagnose.Input {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.chart.systems)) {
-		if name == "" {
+		m := r.chart.systems[name]
+		if name == "" || m.outside {
 			continue
 		}
-		m := r.chart.systems[name]
 		system := diagnose.System{Name: name, Kind: m.kind, State: r.chart.state(name)}
 		if system.State == diagnose.Silent && m.lastSeen > 0 {
 			system.LastSeen = timeOf(m.lastSeen)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
@@ -47,6 +46,8 @@ type member struct {
 	counts bool
 	// fresh is set if it has lately been scraped only once, which gives no rate.
 	fresh bool
+	// outside is set for a machine that is not on the fabric, such as that of a central exporter.
+	outside bool
 	// queues maps a priority to its queue, where the switch states one.
 	queues map[int]string
 	peers  []string
@@ -79,8 +80,7 @@ func (r *reader) currentAtlas(ctx context.Context) (*atlas, error) {
 	b := r.batch()
 	r.askSystems(b, a)
 	r.askPorts(b, a)
-	r.askThreshold(b, "threshold:roce_paused_ticket:ratio", &a.thresholds.Ticket)
-	r.askThreshold(b, "threshold:roce_paused_page:ratio", &a.thresholds.Page)
+	r.askThresholds(b, &a.thresholds)
 	b.instant(fmt.Sprintf("max by (%s) (timestamp(%s))", linkLabels, r.one(fabric.LinkInfo)), func(s *model.Sample) {
 		claims = append(claims, claimOf(s.Metric, unix(r.at)))
 	})
@@ -93,6 +93,9 @@ func (r *reader) currentAtlas(ctx context.Context) (*atlas, error) {
 		return nil, err
 	}
 	a.connect(append(claims, earlier...))
+	if err := r.markOutsiders(ctx, a); err != nil {
+		return nil, err
+	}
 	a.expires = r.at.Add(a.life(time.Since(began)))
 	if len(r.warnings) == 0 {
 		r.atlas.Store(a)
@@ -109,19 +112,6 @@ func (a *atlas) life(took time.Duration) time.Duration {
 		}
 	}
 	return min(atlasLife, 100*took)
-}
-
-// askThreshold reads a level that the alert rules record, so that it is set in one place.
-func (r *reader) askThreshold(b *batch, name string, level *float64) {
-	// A recorded constant has the selector's labels only in a store that adds them to every series.
-	var unlabelled []string
-	for _, m := range r.matchers {
-		unlabelled = append(unlabelled, matcher.FindStringSubmatch(m)[1]+`=""`)
-	}
-	query := fmt.Sprintf("max(%[1]s{%[2]s} > 0) or max(%[1]s{%[3]s} > 0)", name, strings.Join(r.matchers, ","), strings.Join(unlabelled, ","))
-	b.instant(query, func(s *model.Sample) {
-		*level = float64(s.Value)
-	})
 }
 
 // answering returns the systems that answer now.
@@ -232,6 +222,23 @@ func (r *reader) readEarlierCables(ctx context.Context, a *atlas) ([]claim, erro
 	}
 	err := b.run(ctx)
 	return claims, err
+}
+
+// markOutsiders finds the hosts that have no cable, and have lately had no RDMA device and no failure to hide one.
+func (r *reader) markOutsiders(ctx context.Context, a *atlas) error {
+	doubtful := map[string]bool{}
+	for system, m := range a.systems {
+		if m.outside = m.kind == fabric.Host && !m.counts && len(m.peers) == 0; m.outside {
+			doubtful[system] = true
+		}
+	}
+	b := r.batch()
+	for _, systems := range bySystems(doubtful) {
+		b.instant(fmt.Sprintf("count by (system) (last_over_time(%s) or last_over_time(%s) == 0)",
+			over(r.one(fabric.RDMADeviceInfo, systems), expectFor), over(r.one(fabric.SourceSuccess, systems), expectFor)),
+			func(s *model.Sample) { a.member(label(s.Metric, "system")).outside = false })
+	}
+	return b.run(ctx)
 }
 
 func (a *atlas) member(system string) *member {

@@ -72,7 +72,7 @@ func (s atTheEnd) Read(ctx context.Context, _ time.Time) (diagnose.Input, error)
 
 func (s atTheEnd) report(t *testing.T) (diagnose.Report, error) {
 	in, err := s.Read(t.Context(), end)
-	return diagnose.Diagnose(in, diagnose.Thresholds{}), err
+	return diagnose.Diagnose(in), err
 }
 
 func TestPrometheusFailsDuringADiagnosis(t *testing.T) {

@@ -140,6 +140,15 @@ func furtherSeries() []trial {
 			}
 		}
 	}
+	// The machine is scraped beside gpu1, and has no cable.
+	machine := func(name string, value float64, labels ...string) sheet {
+		return sheet{more: on("gpu1", func(p page) {
+			p.system = "monitor"
+			p.add("roce_system_info", 1, "system_kind", "host")
+			p.add(name, value, labels...)
+		})}
+	}
+	const oneUnknown = "No lasting pause seen, but only 7 of 8 systems answered: .*"
 	watchdog := func(count func(ago float64) float64) func(page) {
 		return on("leaf1", func(p page) {
 			p.add("roce_pfc_watchdog_events_total", count(p.ago), "port", "Ethernet1/1", "queue", "3")
@@ -151,6 +160,10 @@ func furtherSeries() []trial {
 		{"an old watchdog count", sheet{more: watchdog(func(float64) float64 { return 7 })}, allWell},
 		{"the rules' threshold", sheet{fault: slowReceiver, more: on("gpu1", func(p page) { p.add("threshold:roce_paused_page:ratio", 0.6) })},
 			"ticket slow-receiver gpu1 eth0 high, 5 victims"},
+		{"the rules' level for a storm", sheet{fault: slowReceiver, more: on("gpu1", func(p page) { p.add("threshold:roce_storm_paused:ratio", 0.4) })}, gpu1Storm},
+		{"a machine with no RDMA device", machine("roce_source_success", 1, "source", "rdma"), allWell},
+		{"one that cannot tell", machine("roce_source_success", 0, "source", "rdma"), oneUnknown},
+		{"one whose device counts no pause", machine("roce_rdma_device_info", 1, "device", "rxe0"), oneUnknown},
 		{"a port that its profile ignores", sheet{fault: fault{"leaf1 Ethernet1/1": {paused: 1}}, more: func(p page) {
 			p.add("roce_port_profile_info", 1, "port", map[string]string{"gpu1": "eth0", "leaf1": "Ethernet1/1"}[p.system], "mode", "ignore")
 		}}, "No .*"},
@@ -200,13 +213,13 @@ func TestRead(t *testing.T) {
 	}
 	for _, tr := range trials {
 		t.Run(tr.name, func(t *testing.T) {
-			if got := headlines(diagnose.Diagnose(read(t, tr.name, end), diagnose.Thresholds{})); !regexp.MustCompile("^" + tr.want + "$").MatchString(got) {
+			if got := headlines(diagnose.Diagnose(read(t, tr.name, end))); !regexp.MustCompile("^" + tr.want + "$").MatchString(got) {
 				t.Errorf("got %q, want %q", got, tr.want)
 			}
 		})
 	}
 	t.Run("an earlier moment", func(t *testing.T) {
-		if got := headlines(diagnose.Diagnose(read(t, "a storm that has ended", end.Add(-50*time.Second)), diagnose.Thresholds{})); got != gpu1Storm {
+		if got := headlines(diagnose.Diagnose(read(t, "a storm that has ended", end.Add(-50*time.Second)))); got != gpu1Storm {
 			t.Errorf("got %q, want %q", got, gpu1Storm)
 		}
 	})

@@ -15,8 +15,8 @@ import (
 )
 
 // noticeable is the paused share, over the whole of triage's range, for which details are fetched.
-// It lets through one window at the ticket threshold.
-const noticeable = 0.003
+// It lets through one window at the ticket threshold, and a steady pause at the lowest.
+func (a *atlas) noticeable() float64 { return min(0.06*a.thresholds.Ticket, a.thresholds.Notice) }
 
 // focus is the part of the fabric that deserves a closer look.
 type focus struct {
@@ -47,7 +47,7 @@ func (r *reader) triage(ctx context.Context) (*focus, error) {
 		rate := fmt.Sprintf("rate(%s)", over(r.one(s), length))
 		switch {
 		case s.Unit() == "seconds":
-			rate += fmt.Sprintf(" > %g", noticeable)
+			rate += fmt.Sprintf(" > %g", r.chart.noticeable())
 		case timedBy[s] != nil:
 			rate += fmt.Sprintf(" > 1 unless on (system, port, priority) %s > 0", r.one(timedBy[s]))
 		default:
@@ -71,7 +71,7 @@ func (r *reader) notePause(s *model.Sample) {
 	if !known || port.aside || !r.chart.answering[at.System] {
 		return
 	}
-	if signal.Unit() != "seconds" && diagnose.PauseBound(float64(s.Value), port.speed) < noticeable {
+	if signal.Unit() != "seconds" && diagnose.PauseBound(float64(s.Value), port.speed) < r.chart.noticeable() {
 		return
 	}
 	priority, ok := priorityOf(label(s.Metric, "priority"))

@@ -25,6 +25,8 @@ type overview struct {
 	Expected  int               `json:"expected"`
 	Unseen    excerpt[*system]  `json:"unseen"`
 	Incidents excerpt[incident] `json:"incidents"`
+	// Partial is set where the store said that its answers may lack series.
+	Partial bool `json:"partial"`
 	// Chosen is the key of the incident that the map is about.
 	Chosen string `json:"chosen"`
 
@@ -65,6 +67,7 @@ func (s *server) overview(ctx context.Context, q query) (overview, error) {
 
 func newOverview(report diagnose.Report, q query, room int) overview {
 	o := overview{Time: report.Time, Summary: report.Summary, Answering: report.Coverage.Answering, Expected: report.Coverage.Expected}
+	o.Partial = len(report.Coverage.Warnings) > 0
 	chosen := max(0, slices.IndexFunc(report.Incidents, func(in diagnose.Incident) bool { return keyOf(in) == q.Get("incident") }))
 	o.Incidents = excerpt[incident]{Items: []incident{}, Total: len(report.Incidents)}
 	for i, in := range report.Incidents {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"roce_exporter/internal/diagnose"
 	"roce_exporter/internal/fabric"
 )
 
@@ -231,7 +232,6 @@ func (v interval) worstPause(port string, d direction) pause {
 
 // bound is the share of time that so many frames a second could stop the port for, at the most.
 func (v interval) bound(port string, frames figure) figure {
-	const longestPauseBytes = 65535 * 512 / 8
 	if frames.value == 0 {
 		return frames
 	}
@@ -239,7 +239,7 @@ func (v interval) bound(port string, frames figure) figure {
 	if speed <= 0 {
 		return figure{1, atMost}
 	}
-	return figure{frames.value * longestPauseBytes / speed, atMost}
+	return figure{diagnose.PauseBound(frames.value, speed), atMost}
 }
 
 // The paused shares from which a port is worth a look, and from which it is in trouble.

@@ -24,7 +24,7 @@ func Replay(ctx context.Context, source Source, end time.Time, length time.Durat
 	l := ledger{logger: slog.New(slog.DiscardHandler)}
 	worst := map[*entry]diagnose.Incident{}
 	enter := func(in diagnose.Input) diagnose.Report {
-		report := l.update(diagnose.Diagnose(in, diagnose.Thresholds{}), in.Time)
+		report := l.update(diagnose.Diagnose(in), in.Time)
 		for _, e := range l.open {
 			if old, known := worst[e]; !known || e.LastSeen.Equal(in.Time) && !milder(e.Incident, old) {
 				worst[e] = e.Incident

@@ -24,7 +24,7 @@ const (
 
 var (
 	errNotYet = errors.New("no diagnosis has finished yet")
-	errEmpty  = errors.New("no series of roce_exporter are in Prometheus: check its URL and the selector")
+	errEmpty  = errors.New("Prometheus has no RDMA host and no switch: check its URL and the selector")
 	errStale  = errors.New("the last diagnosis is out of date: Prometheus is slow to answer")
 )
 
@@ -39,9 +39,8 @@ type Options struct {
 	// System is the name under which the watcher reports its own health.
 	System string
 	// Interval is the longest rest between two diagnoses. The default is 5 s.
-	Interval   time.Duration
-	Thresholds diagnose.Thresholds
-	Logger     *slog.Logger
+	Interval time.Duration
+	Logger   *slog.Logger
 }
 
 // Watcher holds the latest diagnosis.
@@ -107,7 +106,7 @@ func (w *Watcher) diagnose(ctx context.Context, now time.Time) {
 	if wasFailing {
 		w.options.Logger.Info("the diagnosis works again")
 	}
-	report := w.ledger.update(diagnose.Diagnose(in, w.options.Thresholds), now)
+	report := w.ledger.update(diagnose.Diagnose(in), now)
 	w.latest.Store(&outcome{finished: time.Now(), report: report, incidents: w.ledger.readings()})
 }
 

@@ -159,6 +159,9 @@ func testWithDiagnosis(t *testing.T) {
 	}
 
 	expectOneNotification(t, lab, faultAt)
+	if whole := query(t, lab, "roce_diagnosis_coverage_ratio == 1", "system"); len(whole) != 1 {
+		t.Error("the diagnosis misses a system, though all answer")
+	}
 	if victims := query(t, lab, `roce_incident_port_info{role="victim", affected_system=~"host.*"}`, "affected_system"); len(victims) != 50 {
 		t.Errorf("the incident has %d hosts as victims, want 50: %v", len(victims), victims)
 	}

@@ -57,6 +57,11 @@ func testLoadingAndFailing(p *tab, l *lab) {
 	failing.Store(false)
 	p.click("#verdict .button")
 	p.says(".verdict.clear", "No incident")
+
+	partial := healthy
+	partial.Coverage.Warnings = []string{"a store did not answer"}
+	p.open(serve(p.T, page.Options{History: l.client(p.T, "none"), Latest: func() (diagnose.Report, error) { return partial, nil }}))
+	p.says(".verdict.unknown", "may be partial")
 }
 
 func testNamesStayText(p *tab, l *lab) {

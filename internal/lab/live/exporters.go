@@ -1,11 +1,13 @@
 package live
 
 import (
+	"context"
 	"io/fs"
 	"net/http"
 
 	"roce_exporter/internal/config"
 	"roce_exporter/internal/daemon"
+	"roce_exporter/internal/fabric"
 	"roce_exporter/internal/history"
 	"roce_exporter/nic"
 )
@@ -24,9 +26,13 @@ func (l *Lab) hostExporter(system string, files fs.FS, configFile string) (http.
 }
 
 // centralExporter returns the routes of the exporter that reads the switches and runs the diagnosis.
-func (l *Lab) centralExporter() (_ http.Handler, err error) {
-	options := daemon.Options{System: centralSystem}
+func (l *Lab) centralExporter() (http.Handler, error) {
+	options := daemon.Options{System: centralSystem, Host: func(context.Context) fabric.Reading {
+		// All that a machine with no RDMA device says of itself.
+		return fabric.Reading{System: centralSystem, Kind: fabric.Host, Samples: []fabric.Sample{fabric.SystemInfo.Sample(1, string(fabric.Host))}}
+	}}
 	if l.options.Diagnose {
+		var err error
 		if options.History, err = history.New(history.Options{URL: l.Prometheus.URL()}); err != nil {
 			return nil, err
 		}

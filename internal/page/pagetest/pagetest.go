@@ -48,7 +48,7 @@ func diagnosis(storm bool) diagnose.Report {
 			b.cable(leaf, spine, n == 200 && spine%2 == 0, reached && spine%2 == 0)
 		}
 	}
-	return diagnose.Diagnose(b.Input, diagnose.Thresholds{})
+	return diagnose.Diagnose(b.Input)
 }
 
 type builder struct {

@@ -24,7 +24,7 @@
  * @typedef {{a: string, b: string, cables: number, cable: {a: Endpoint, b: Endpoint}, origin?: string, selected: boolean, arrows: Arrow[]}} Line
  * @typedef {{port: string, peer: Endpoint, seen: boolean, paused?: Edge, pausing?: Edge}} Outlet
  * @typedef {{
- *   time: string, summary: string, answering: number, expected: number, unseen: Excerpt<System>,
+ *   time: string, summary: string, answering: number, expected: number, partial: boolean, unseen: Excerpt<System>,
  *   incidents: Excerpt<Incident>, chosen: string, tiers: Tier[], lines: Line[],
  *   system?: System & {cables: Excerpt<Outlet>}, members?: Excerpt<System>}} Overview
  * @typedef {{check: string, verdict: string, found: string, wanted: string}} Finding

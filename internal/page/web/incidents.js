@@ -25,7 +25,7 @@ export function incidentPanels(overview) {
       html("p", { class: "note" }, "A pause that starts or ends there may be missed. Check its exporter, and a switch's gNMI stream.")),
     incidents.total === 0 && card("Incidents", overview.answering === 0
       ? placeholder("Not known", "There are no counters to judge.")
-      : placeholder(unseen.total > 0 ? "None where the fabric can be seen" : "None",
+      : placeholder(unseen.total > 0 || overview.partial ? "None where the fabric can be seen" : "None",
         "Pause storms, slow receivers, congestion and deadlocks appear here with their evidence. The timeline shows earlier ones.")),
   ];
 }

@@ -28,6 +28,7 @@ export function showFabricVerdict(overview) {
       `${incident.confidence} confidence`,
       incidents.total > 1 && `${count(incidents.total - 1, "other incident")} open`,
       unseen.total > 0 && `${count(unseen.total, "system")} unknown`,
+      overview.partial && "the data may be partial",
     ];
     const remedy = html("p", { class: "remedy" }, html("strong", {}, "What to do"), incident.remedy);
     showVerdict(incident.severity, incident.summary, facts.filter(Boolean).join(" · "), remedy);
@@ -37,6 +38,8 @@ export function showFabricVerdict(overview) {
     const [first] = unseen.items;
     const headline = unseen.total === 1 ? `${first.name} ${absence(first, overview.time)}` : `${count(unseen.total, "system")} cannot be seen`;
     showVerdict("unknown", headline, overview.summary);
+  } else if (overview.partial) {
+    showVerdict("unknown", "The data may be partial", overview.summary);
   } else {
     showVerdict("clear", "No incident", `${number(overview.answering)} of ${count(overview.expected, "system")} answered, and no port is held paused.`);
   }
