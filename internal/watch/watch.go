@@ -24,7 +24,7 @@ const (
 
 var (
 	errNotYet = errors.New("no diagnosis has finished yet")
-	errEmpty  = errors.New("Prometheus has no RDMA host and no switch: check its URL and the selector")
+	errEmpty  = errors.New("no RDMA host and no switch is in Prometheus: check its URL and the selector")
 	errStale  = errors.New("the last diagnosis is out of date: Prometheus is slow to answer")
 )
 
