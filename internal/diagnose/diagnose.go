@@ -18,10 +18,7 @@ func Diagnose(in Input) Report {
 	report := Report{Time: in.Time, Incidents: []Incident{}, Coverage: coverageOf(t.nodes), Graph: t.graph()}
 	report.Coverage.Warnings = in.Warnings
 	for _, priority := range t.priorities() {
-		views := make([]*view, len(in.Windows))
-		for window := range views {
-			views[window] = newView(t, limits, priority, window)
-		}
+		views := newViews(t, limits, priority, len(in.Windows))
 		for _, d := range dossiers(views, in.Windows) {
 			if incident, found := d.incident(); found {
 				report.Incidents = append(report.Incidents, incident)

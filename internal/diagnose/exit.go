@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// switchView is a switch that sends pauses, with the egress ports that could be the reason.
+// switchView is a switch, with the egress ports that could be the reason for any pause that it sends.
 type switchView struct {
 	node *node
 	// dark is set where the switch gives no pause counters, so that its ports are rebuilt from the
@@ -40,24 +40,23 @@ const (
 	fullAndQueued
 )
 
-func (v *view) switchAt(n *node) *switchView {
-	s := v.switches[n]
-	if s != nil {
-		return s
+// addExit notes what a switch's port shows. It is unseen if neither end could tell of its pauses.
+func (v *view) addExit(p *port, unseen bool) {
+	s := v.switches[p.node]
+	if s == nil {
+		s = &switchView{node: p.node, dark: true, junctions: map[ingress]*junction{}}
+		v.switches[p.node] = s
 	}
-	s = &switchView{node: n, dark: true, junctions: map[ingress]*junction{}}
-	v.switches[n] = s
-	for _, p := range n.ports {
-		e := v.exitAt(p)
-		s.exits = append(s.exits, e)
-		s.dark = s.dark && !e.rates.Paused.Known && !e.rates.FramesReceived.Known
-		s.patchy = s.patchy || p.peer != nil && v.unseen[p.index]
+	e := v.exitAt(p)
+	s.dark = s.dark && !e.rates.Paused.Known && !e.rates.FramesReceived.Known
+	s.patchy = s.patchy || p.peer != nil && unseen
+	if e.blocked || e.grade > idle || e.load.atLeast(v.limits.Full) {
+		s.exits = append(s.exits, new(e))
 	}
-	return s
 }
 
-func (v *view) exitAt(p *port) *exit {
-	e := &exit{port: p, wait: v.outgoing[p.index], rates: v.rates(p)}
+func (v *view) exitAt(p *port) exit {
+	e := exit{port: p, wait: v.outgoing[p.index], rates: v.rates(p)}
 	sent := e.rates.Sent.or(v.rates(p.peer).Received)
 	if speed := p.speed(); speed > 0 {
 		e.load = p.traffic(v.window).Sent.or(p.peer.traffic(v.window).Received).or(sent).over(speed)

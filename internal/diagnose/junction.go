@@ -38,7 +38,7 @@ func (v *view) explain(w *wait) *junction {
 	case w.to.onHost():
 		return v.endAt(place{site: atHost, port: w.to})
 	}
-	s, in := v.switchAt(w.to.node), v.classify(w)
+	s, in := v.switches[w.to.node], v.classify(w)
 	j, known := s.junctions[in]
 	if !known {
 		j = v.choose(s, in)

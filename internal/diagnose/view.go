@@ -7,9 +7,8 @@ type view struct {
 	priority, window int
 
 	waits []*wait
-	// outgoing holds each port's wait for its peer, and unseen whether neither end could tell, by port index.
+	// outgoing holds each port's wait for its peer, by port index.
 	outgoing []*wait
-	unseen   []bool
 
 	switches  map[*node]*switchView
 	junctions []*junction
@@ -19,26 +18,47 @@ type view struct {
 	deadEnds map[region][]*origin
 }
 
-func newView(t *topology, limits Thresholds, priority, window int) *view {
-	v := &view{
-		topology: t, limits: limits, priority: priority, window: window,
-		outgoing: make([]*wait, len(t.ports)), unseen: make([]bool, len(t.ports)),
-		switches: map[*node]*switchView{}, byPlace: map[place]*origin{}, deadEnds: map[region][]*origin{},
-	}
-	for _, p := range t.ports {
-		w := v.weigh(p, p.peer)
-		v.outgoing[p.index], v.unseen[p.index] = v.keep(w), !w.near.Known && !w.far.Known
-		if p.peer == nil {
-			v.keep(v.weigh(nil, p))
+// newViews draws the graph of each window.
+func newViews(t *topology, limits Thresholds, priority, windows int) []*view {
+	views := make([]*view, windows)
+	for window := range views {
+		views[window] = &view{
+			topology: t, limits: limits, priority: priority, window: window,
+			outgoing: make([]*wait, len(t.ports)),
+			switches: map[*node]*switchView{}, byPlace: map[place]*origin{}, deadEnds: map[region][]*origin{},
 		}
 	}
+	// Port by port, not window by window: a large fabric outgrows the CPU's cache, and each pass
+	// over it would fetch every port from memory again.
+	for _, p := range t.ports {
+		for _, v := range views {
+			v.addPort(p)
+		}
+	}
+	for _, v := range views {
+		v.findOrigins()
+	}
+	return views
+}
+
+func (v *view) addPort(p *port) {
+	w := v.weigh(p, p.peer)
+	v.outgoing[p.index] = v.keep(w)
+	if p.peer == nil {
+		v.keep(v.weigh(nil, p))
+	}
+	if p.onSwitch() {
+		v.addExit(p, !w.near.Known && !w.far.Known)
+	}
+}
+
+func (v *view) findOrigins() {
 	for _, w := range v.waits {
 		w.junction = v.explain(w)
 		w.junction.waits = append(w.junction.waits, w)
 	}
 	v.findRings()
 	v.trace()
-	return v
 }
 
 // keep adds a wait to the graph if it is long enough to be an edge.
