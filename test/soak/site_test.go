@@ -25,10 +25,12 @@ const (
 // site is the exporter and all that it talks to.
 type site struct {
 	*testing.T
-	dir        string
-	exporter   *rig.Exporter
-	prometheus *stack.Prometheus
-	switches   []*device
+	dir      string
+	exporter *rig.Exporter
+	switches []*device
+	// prometheus serves the diagnosis, and is stopped in every round. witness is never stopped: a
+	// server records a group's alerts only from its third evaluation on.
+	prometheus, witness *stack.Prometheus
 }
 
 type device struct {
@@ -41,9 +43,10 @@ type device struct {
 func newSite(t *testing.T) *site {
 	s := &site{T: t, dir: t.TempDir()}
 	s.write(discoveryFile, "[]")
-	s.prometheus = stacktest.Prometheus(t, stack.Options{Dir: s.dir, Config: fmt.Sprintf(
-		"rule_files: [%q]\nscrape_configs: [{job_name: roce, scrape_interval: 5s, honor_labels: true, file_sd_configs: [{files: [%s]}]}]",
-		filepath.Join(testenv.Root(t), "deploy/prometheus/*.rules.yml"), discoveryFile)})
+	options := stack.Options{Config: fmt.Sprintf(
+		"rule_files: [%q]\nscrape_configs: [{job_name: roce, scrape_interval: 5s, honor_labels: true, file_sd_configs: [{files: [%q]}]}]",
+		filepath.Join(testenv.Root(t), "deploy/prometheus/*.rules.yml"), filepath.Join(s.dir, discoveryFile))}
+	s.prometheus, s.witness = stacktest.Prometheus(t, options), stacktest.Prometheus(t, options)
 	s.playFabric()
 	s.startSwitches(time.Now().Add(time.Hour))
 	t.Cleanup(s.stopSwitches)
