@@ -55,7 +55,7 @@ func TestSoak(t *testing.T) {
 		}
 	}
 
-	// A leak lifts even the lowest figure of the last third above the highest of the first two rounds.
+	// A leak lifts even the lowest figure of the last two rounds above the highest of the first two.
 	for _, figure := range []struct {
 		name  string
 		of    func(footprint) float64
@@ -70,7 +70,7 @@ func TestSoak(t *testing.T) {
 		for _, round := range rounds {
 			values = append(values, figure.of(round))
 		}
-		if early, late := slices.Max(values[:2]), slices.Min(values[len(values)*2/3:]); !(late <= early*figure.slack) {
+		if early, late := slices.Max(values[:2]), slices.Min(values[len(values)-2:]); !(late <= early*figure.slack) {
 			t.Errorf("%s grew from %.0f to %.0f", figure.name, early, late)
 		}
 	}
