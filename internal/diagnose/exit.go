@@ -50,6 +50,7 @@ func (v *view) addExit(p *port, unseen bool) {
 	e := v.exitAt(p)
 	s.dark = s.dark && !e.rates.Paused.Known && !e.rates.FramesReceived.Known
 	s.patchy = s.patchy || p.peer != nil && unseen
+	// No other port can explain a pause. One that is full of other priorities is still a suspect in the dark.
 	if e.blocked || e.grade > idle || e.load.atLeast(v.limits.Full) {
 		s.exits = append(s.exits, new(e))
 	}
